@@ -1,0 +1,17 @@
+package io.lancebeam.io;
+
+import org.apache.beam.sdk.annotations.Internal;
+
+/**
+ * A disk or object store failed or did not answer, before the job tried to commit. The table is
+ * left as it was, and running the job again may succeed.
+ */
+public final class StorageException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  /** For the connector's own use. */
+  @Internal
+  public StorageException(String message) {
+    super(message);
+  }
+}

@@ -1,0 +1,26 @@
+package io.lancebeam.io;
+
+import org.apache.beam.sdk.annotations.Internal;
+
+/**
+ * The job did commit, but over a conflicting change that landed in the instant between its last
+ * check and its commit. The message names that change. Inspect the table, and restore the version
+ * before {@link #getCommittedVersion} to undo the job.
+ */
+public final class UnsafeCommitException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  private final long committedVersion;
+
+  /** For the connector's own use. */
+  @Internal
+  public UnsafeCommitException(long committedVersion, String message) {
+    super(message);
+    this.committedVersion = committedVersion;
+  }
+
+  /** The version that the job made. */
+  public long getCommittedVersion() {
+    return committedVersion;
+  }
+}

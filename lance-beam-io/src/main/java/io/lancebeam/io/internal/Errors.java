@@ -1,0 +1,70 @@
+package io.lancebeam.io.internal;
+
+import io.lancebeam.io.InvalidInputException;
+import java.util.Collection;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the errors that users see, so that they all quote and cut text alike. */
+public final class Errors {
+  private static final int LONGEST_QUOTE = 120;
+
+  private Errors() {}
+
+  /** An error in the user's input. Arguments replace {@code %s}. */
+  public static InvalidInputException invalid(String template, @Nullable Object... arguments) {
+    return new InvalidInputException(String.format(Locale.ROOT, template, arguments));
+  }
+
+  /** Throws {@link #invalid} unless the condition holds. */
+  public static void require(boolean condition, String template, @Nullable Object... arguments) {
+    if (!condition) {
+      throw invalid(template, arguments);
+    }
+  }
+
+  /** Users' text for a message: in quotes, cut if long, with control characters escaped. */
+  public static String quote(String text) {
+    String cut = text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text;
+    StringBuilder quoted = new StringBuilder("'");
+    cut.chars()
+        .forEach(
+            c -> quoted.append(Character.isISOControl(c) ? String.format("\\u%04x", c) : (char) c));
+    return quoted.append('\'').toString();
+  }
+
+  /** The first names of a list, each quoted. */
+  public static String quote(Collection<String> names) {
+    String first = names.stream().limit(40).map(Errors::quote).collect(Collectors.joining(", "));
+    return names.size() > 40 ? first + " and " + (names.size() - 40) + " more" : first;
+  }
+
+  /** A row's value for a message. */
+  public static String show(@Nullable Object value) {
+    if (value instanceof byte[] bytes) {
+      String hex = HexFormat.of().formatHex(bytes, 0, Math.min(bytes.length, 32));
+      return "0x" + hex + (bytes.length > 32 ? "..." : "");
+    }
+    if (value instanceof Collection<?> list) {
+      return "a list of " + list.size() + " values";
+    }
+    if (value instanceof Number || value instanceof Boolean) {
+      return value.toString();
+    }
+    return value == null ? "NULL" : quote(value.toString());
+  }
+
+  /** The first of an error and its causes that has this type. */
+  public static <T extends Throwable> Optional<T> find(Throwable error, Class<T> type) {
+    return Stream.iterate(error, Objects::nonNull, Throwable::getCause)
+        .limit(32)
+        .filter(type::isInstance)
+        .map(type::cast)
+        .findFirst();
+  }
+}

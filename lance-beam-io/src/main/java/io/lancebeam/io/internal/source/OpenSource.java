@@ -1,0 +1,19 @@
+package io.lancebeam.io.internal.source;
+
+import io.lancebeam.io.internal.types.Column;
+import java.util.List;
+
+/**
+ * A source whose files were found and whose types are settled.
+ *
+ * @param name what messages call it
+ * @param columns the chosen columns, in the order of their cells
+ * @param splits its parts, in the order of their rows
+ * @param identity a text that changes whenever the source's content does
+ */
+public record OpenSource(String name, List<Column> columns, List<Split> splits, String identity) {
+  /** About how many bytes all rows take as cells. */
+  public long bytes() {
+    return splits.stream().mapToLong(Split::bytes).sum();
+  }
+}

@@ -1,0 +1,37 @@
+package io.lancebeam.io.internal.storage;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** One kind of file system. */
+interface Backend {
+  Optional<FileInfo> stat(String uri) throws IOException;
+
+  /** Every file below the folder, at any depth; none if there is no such folder. */
+  List<FileInfo> list(String folder) throws IOException;
+
+  /** The file's bytes from an offset on: at least {@code length} of them, if it has so many. */
+  InputStream read(String uri, long offset, long length) throws IOException;
+
+  /** A new local file, to be filled and given to {@link #publish}. */
+  default Path draft(String uri) throws IOException {
+    return Files.createTempFile("lance-beam-", ".upload");
+  }
+
+  /** Makes the draft's content appear at the location, whole or not at all. */
+  void publish(Path draft, String uri) throws IOException;
+
+  /** Deletes a file, if it exists. */
+  void delete(String uri) throws IOException;
+
+  /** Deletes a folder and all below it. */
+  default void deleteFolder(String folder) throws IOException {
+    for (FileInfo file : list(folder)) {
+      delete(file.uri());
+    }
+  }
+}

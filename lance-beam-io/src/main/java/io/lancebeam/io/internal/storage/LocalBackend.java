@@ -1,0 +1,77 @@
+package io.lancebeam.io.internal.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** The local disk. */
+final class LocalBackend implements Backend {
+  @Override
+  public Optional<FileInfo> stat(String uri) throws IOException {
+    Path path = Path.of(uri);
+    if (!Files.isRegularFile(path)) {
+      return Optional.empty();
+    }
+    BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
+    return Optional.of(new FileInfo(uri, file.size(), file.lastModifiedTime().toString()));
+  }
+
+  @Override
+  public List<FileInfo> list(String folder) throws IOException {
+    List<FileInfo> files = new ArrayList<>();
+    if (Files.isDirectory(Path.of(folder))) {
+      try (Stream<Path> paths = Files.walk(Path.of(folder), FileVisitOption.FOLLOW_LINKS)) {
+        for (Path path : paths.toList()) {
+          stat(path.toString()).ifPresent(files::add);
+        }
+      }
+    }
+    return files;
+  }
+
+  @Override
+  public InputStream read(String uri, long offset, long length) throws IOException {
+    return Channels.newInputStream(FileChannel.open(Path.of(uri)).position(offset));
+  }
+
+  @Override
+  public Path draft(String uri) throws IOException {
+    Path folder = Files.createDirectories(requireNonNull(Path.of(uri).getParent()));
+    return folder.resolve("." + UUID.randomUUID() + ".draft");
+  }
+
+  @Override
+  public void publish(Path draft, String uri) throws IOException {
+    Files.move(draft, Path.of(uri), StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  @Override
+  public void delete(String uri) throws IOException {
+    Files.deleteIfExists(Path.of(uri));
+  }
+
+  @Override
+  public void deleteFolder(String folder) throws IOException {
+    if (Files.isDirectory(Path.of(folder))) {
+      try (Stream<Path> paths = Files.walk(Path.of(folder))) {
+        for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
+          Files.deleteIfExists(path);
+        }
+      }
+    }
+  }
+}

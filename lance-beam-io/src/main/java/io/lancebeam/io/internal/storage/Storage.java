@@ -1,0 +1,236 @@
+package io.lancebeam.io.internal.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lancebeam.io.InvalidInputException;
+import io.lancebeam.io.StorageException;
+import io.lancebeam.io.internal.Errors;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.Serializable;
+import java.net.URLDecoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reaches files under one set of storage options. Every failure becomes an {@link
+ * InvalidInputException} or a {@link StorageException} that is free of credentials.
+ */
+public record Storage(Map<String, String> options) implements Serializable {
+  /** The workers' own credentials. */
+  public static final Storage AMBIENT = new Storage(Map.of());
+
+  private static final Pattern SCHEME =
+      Pattern.compile("([a-zA-Z][a-zA-Z0-9+.-]*)://(.*)", Pattern.DOTALL);
+  private static final Pattern SECRET =
+      Pattern.compile("(?i).*(key|secret|token|password|credential|sas|service_account).*");
+  private static final Pattern DENIED =
+      Pattern.compile(
+          "(?i)Status Code: 40[13]|40[13] (Forbidden|Unauthorized)|Permission denied|Read-only file system|Operation not permitted|AccessDenied");
+  private static final Pattern NO_BUCKET =
+      Pattern.compile("(?i)NoSuchBucket|bucket does not exist|Bucket '.*' not found");
+
+  /** Fills a new file. */
+  @FunctionalInterface
+  public interface Content {
+    void writeTo(OutputStream out) throws IOException;
+  }
+
+  @FunctionalInterface
+  private interface Call<T> {
+    T on(Backend backend) throws IOException;
+  }
+
+  public Storage {
+    options = Map.copyOf(options);
+  }
+
+  /** One spelling for a user's location: an absolute path, or a URI with no slash at its end. */
+  public static String normalize(String location) {
+    Errors.require(
+        location != null && !location.isBlank() && location.indexOf(0) < 0,
+        "A location is empty, or holds a NUL character.");
+    Matcher uri = SCHEME.matcher(location);
+    if (!uri.matches()) {
+      return Path.of(location).toAbsolutePath().normalize().toString();
+    }
+    String scheme = uri.group(1).toLowerCase(Locale.ROOT);
+    if (scheme.equals("file")) {
+      return normalize(URLDecoder.decode(uri.group(2).replace("+", "%2B"), UTF_8));
+    }
+    String host = uri.group(2).split("/", 2)[0];
+    Errors.require(
+        !host.isEmpty() && !host.contains(":"),
+        "A location of the form %s://bucket/path needs a bucket, with no password or port. Give those as storage options.",
+        scheme);
+    return (scheme.equals("s3a") ? "s3" : scheme) + "://" + uri.group(2).replaceFirst("/+$", "");
+  }
+
+  public static boolean isLocal(String uri) {
+    return !SCHEME.matcher(uri).matches();
+  }
+
+  public Optional<FileInfo> stat(String uri) {
+    return call("read", uri, backend -> backend.stat(uri));
+  }
+
+  /** Every file below the folder, in the order of their names. */
+  public List<FileInfo> list(String folder) {
+    return call("list", folder, backend -> backend.list(folder)).stream()
+        .sorted(Comparator.comparing(FileInfo::uri))
+        .toList();
+  }
+
+  /**
+   * An unbuffered stream of a range that lies inside the file; it may run on past the range. Pass
+   * its failures to {@link #failure}.
+   */
+  public InputStream read(String uri, long offset, long length) {
+    return call("read", uri, backend -> backend.read(uri, offset, length));
+  }
+
+  /** The whole of a small file. */
+  public Optional<byte[]> readIfExists(String uri) {
+    return stat(uri).map(file -> readFully(uri, 0, Math.toIntExact(file.size())));
+  }
+
+  /** A range of a file; fewer bytes if the file ends first. */
+  public byte[] readFully(String uri, long offset, int length) {
+    return call(
+        "read",
+        uri,
+        backend -> {
+          try (InputStream in = backend.read(uri, offset, length)) {
+            return in.readNBytes(length);
+          }
+        });
+  }
+
+  /** Writes a file that appears whole or not at all, and returns its size. */
+  public long write(String uri, Content content) {
+    return call(
+        "write",
+        uri,
+        backend -> {
+          Path draft = backend.draft(uri);
+          try {
+            try (OutputStream out =
+                new BufferedOutputStream(Files.newOutputStream(draft), 1 << 16)) {
+              content.writeTo(out);
+            } catch (RuntimeException e) {
+              throw new ContentFailure(e);
+            }
+            long size = Files.size(draft);
+            backend.publish(draft, uri);
+            return size;
+          } finally {
+            Files.deleteIfExists(draft);
+          }
+        });
+  }
+
+  /** Deletes a file or folder if it can. Clean-up never fails a job. */
+  public void deleteQuietly(String uri) {
+    try {
+      Backend backend = backend(uri);
+      backend.deleteFolder(uri);
+      backend.delete(uri);
+    } catch (IOException | RuntimeException e) {
+      LoggerFactory.getLogger(Storage.class).warn(failure("delete", uri, e).getMessage());
+    }
+  }
+
+  private Backend backend(String uri) {
+    return isLocal(uri)
+        ? new LocalBackend()
+        : uri.startsWith("s3://") ? S3Backend.of(options) : new BeamBackend();
+  }
+
+  private <T> T call(String verb, String uri, Call<T> call) {
+    try {
+      return call.on(backend(uri));
+    } catch (ContentFailure e) {
+      throw e.failure;
+    } catch (IOException | RuntimeException e) {
+      throw failure(verb, uri, e);
+    }
+  }
+
+  /** The error for users. It has no cause attached, since a cause may quote credentials. */
+  public RuntimeException failure(String verb, String uri, Throwable error) {
+    if (error instanceof InvalidInputException || error instanceof StorageException) {
+      return (RuntimeException) error;
+    }
+    String cause = redact(error.toString());
+    String start = "Cannot " + verb + " " + uri + ": ";
+    if (DENIED.matcher(cause).find()) {
+      String fix =
+          isLocal(uri)
+              ? "Check the permissions, and that the folder is not read-only."
+              : "Check the credentials and what they permit.";
+      return new InvalidInputException(
+          start + "access was denied. " + fix + " (" + brief(cause) + ")");
+    }
+    if (NO_BUCKET.matcher(cause).find()) {
+      return new InvalidInputException(
+          start + "the bucket does not exist. Check its name and the endpoint.");
+    }
+    String fix = isLocal(uri) ? "" : " Check the endpoint and the network.";
+    return new StorageException(start + brief(cause) + "." + fix);
+  }
+
+  /** A library's message without its exception class, source locations and XML. */
+  public static String brief(String message) {
+    String text =
+        message
+            .replaceFirst(
+                "^([\\w$]+\\.)+(RuntimeException|IOException|IllegalArgumentException): ", "")
+            .replaceAll(",? (location: )?/\\S+\\.rs:\\d+:\\d+", "")
+            .replaceAll("(?s)<\\?xml.*?<Code>(.*?)</Code>.*</Error>", "$1")
+            .replaceAll("\\s+", " ")
+            .replaceFirst("[. ]+$", "");
+    return text.length() > 600 ? text.substring(0, 600) + "..." : text;
+  }
+
+  /** The text without any secret from the options or the environment. */
+  public String redact(String text) {
+    String clean = text;
+    Map<String, String> ambient = new HashMap<>(System.getenv());
+    ambient.keySet().removeIf(name -> !name.matches("(AWS|GOOGLE|AZURE)_.*"));
+    for (Map<String, String> settings : List.of(options, ambient)) {
+      for (Map.Entry<String, String> setting : settings.entrySet()) {
+        if (SECRET.matcher(setting.getKey()).matches() && setting.getValue().length() > 3) {
+          clean = clean.replace(setting.getValue(), "***");
+        }
+      }
+    }
+    return clean.replaceAll("://[^/@\\s]+:[^/@\\s]+@", "://***@");
+  }
+
+  @Override
+  public String toString() {
+    return "storage options " + new TreeSet<>(options.keySet());
+  }
+
+  /** Carries a failure of the caller's own code past the handling of storage errors. */
+  private static final class ContentFailure extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+    private final RuntimeException failure;
+
+    ContentFailure(RuntimeException failure) {
+      this.failure = failure;
+    }
+  }
+}

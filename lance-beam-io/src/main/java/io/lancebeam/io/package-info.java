@@ -1,0 +1,5 @@
+/** Reads and writes Lance tables: start at {@link io.lancebeam.io.LanceIO}. */
+@NullMarked
+package io.lancebeam.io;
+
+import org.jspecify.annotations.NullMarked;
