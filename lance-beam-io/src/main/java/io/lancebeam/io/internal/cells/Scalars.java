@@ -153,8 +153,7 @@ final class Scalars {
             : value instanceof ReadableInstant joda
                 ? Instant.ofEpochMilli(joda.getMillis())
                 : (Instant) value;
-    return Duration.between(Instant.EPOCH, instant.minusNanos(instant.getNano()))
-        .plusNanos(instant.getNano());
+    return Duration.ofSeconds(instant.getEpochSecond(), instant.getNano());
   }
 
   static byte[] text(Type type, Object value) {
