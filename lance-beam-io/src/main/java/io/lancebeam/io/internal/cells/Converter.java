@@ -1,5 +1,7 @@
 package io.lancebeam.io.internal.cells;
 
+import java.util.stream.IntStream;
+
 import io.lancebeam.io.InvalidInputException;
 import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.types.Kind;
@@ -34,8 +36,12 @@ public interface Converter {
 
   /** Converts a row: each cell to the column in the same place. */
   static Converter ofRow(List<Column> from, List<Column> to) {
-    Converter[] cells = new Converter[from.size()];
-    Arrays.setAll(cells, i -> of(from.get(i).type(), to.get(i)));
+    return inTurn(IntStream.range(0, from.size()).mapToObj(i -> of(from.get(i).type(), to.get(i))).toList());
+  }
+
+  /** Runs the converters one after another. */
+  static Converter inTurn(List<Converter> converters) {
+    Converter[] cells = converters.toArray(Converter[]::new);
     return (in, out) -> {
       for (Converter cell : cells) {
         cell.convert(in, out);

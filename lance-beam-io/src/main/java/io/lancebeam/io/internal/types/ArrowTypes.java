@@ -111,21 +111,6 @@ public final class ArrowTypes {
         column.name(), new FieldType(column.nullable(), arrow, null, metadata), children);
   }
 
-  /** The field that stands in a table's schema, where JSON is in Lance's binary form. */
-  public static Field toStoredField(Column column, Layout layout) {
-    return stored(toField(column, layout));
-  }
-
-  private static Field stored(Field field) {
-    Map<String, String> metadata = new TreeMap<>(field.getMetadata());
-    boolean json = metadata.replace(EXTENSION, "arrow.json", "lance.json");
-    ArrowType type = json ? ArrowType.LargeBinary.INSTANCE : field.getType();
-    return new Field(
-        field.getName(),
-        new FieldType(field.isNullable(), type, null, metadata),
-        field.getChildren().stream().map(ArrowTypes::stored).toList());
-  }
-
   /**
    * The column for a field. A dictionary-encoded field must already have its values' type.
    *

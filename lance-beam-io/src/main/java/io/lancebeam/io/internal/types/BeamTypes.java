@@ -28,7 +28,7 @@ public final class BeamTypes {
   /** What a scan gives for a blob column, in place of the bytes. */
   public static final Type BLOB_DESCRIPTOR =
       TypeText.parse(
-          "struct<kind: string not null, position: int64 not null, size: int64 not null, blob_id: int64 not null, blob_uri: string>");
+          "struct<kind: int16 not null, position: int64 not null, size: int64 not null, blob_id: int64 not null, blob_uri: string>");
 
   /** Beam's DECIMAL has no precision of its own. */
   private static final Type DEFAULT_DECIMAL = Type.decimal(38, 18);

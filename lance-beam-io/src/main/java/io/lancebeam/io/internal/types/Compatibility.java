@@ -24,7 +24,7 @@ public final class Compatibility {
 
   /** Refuses a type of which no value could go into the column. Each value is checked later. */
   public static void checkConvertible(Type from, Column to, String owner) {
-    if (to.type().family() == Family.BYTES && isBlobDescriptor(from)) {
+    if (isBlobDescriptor(from)) {
       throw Errors.invalid(
           "Column %s of %s needs bytes, but was given blob descriptors. To copy blobs, read them with withBlobBytes(...), or use DataSource.lance(...) as the source.",
           Errors.quote(to.name()), owner);
@@ -38,11 +38,12 @@ public final class Compatibility {
         from);
   }
 
-  public static boolean isBlobDescriptor(Type type) {
+  private static boolean isBlobDescriptor(Type type) {
     return Column.names(type.children()).equals(Column.names(BeamTypes.BLOB_DESCRIPTOR.children()));
   }
 
-  private static boolean convertible(Type from, Type to) {
+  /** Whether some values of the first type may go into the second. */
+ public static boolean convertible(Type from, Type to) {
     if (from.kind() == Kind.NULL || (from.isNumber() && to.isNumber())) {
       return true;
     }

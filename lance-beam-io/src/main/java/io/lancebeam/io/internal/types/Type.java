@@ -110,6 +110,11 @@ public record Type(Kind kind, int size, int scale, Unit unit, String zone, List<
     return family() == Family.INTEGER || family() == Family.FLOAT || family() == Family.DECIMAL;
   }
 
+  /** Whether it is a list of any length, or a map. */
+  public boolean isRepeated() {
+    return kind == Kind.LIST || kind == Kind.LARGE_LIST || kind == Kind.MAP;
+  }
+
   /** Whether this type, or one nested in it, passes the test. */
   public boolean contains(Predicate<Type> test) {
     return test.test(this) || children.stream().anyMatch(child -> child.type().contains(test));

@@ -1,0 +1,268 @@
+package io.lancebeam.io;
+
+import java.util.Arrays;
+import com.google.auto.value.AutoValue;
+import io.lancebeam.io.internal.types.Column;
+import org.apache.beam.sdk.transforms.display.DisplayData;
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.table.Format;
+import io.lancebeam.io.internal.write.FragmentWriter;
+import io.lancebeam.io.internal.job.Job;
+import io.lancebeam.io.internal.job.JobOptions;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import io.lancebeam.io.internal.Maps;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import org.apache.beam.sdk.values.PBegin;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PInput;
+import org.apache.beam.sdk.transforms.PTransform;
+import io.lancebeam.io.internal.job.Pins;
+import io.lancebeam.io.internal.read.ReadRows;
+import org.apache.beam.sdk.values.Row;
+import org.apache.beam.sdk.schemas.Schema;
+import io.lancebeam.io.internal.table.SqlText;
+import java.util.stream.Stream;
+import io.lancebeam.io.internal.types.Type;
+import io.lancebeam.io.internal.write.WriteRows;
+
+/**
+ * Reads and writes the rows of Lance tables. To add or change columns, see {@code LanceEvolve}.
+ *
+ * <pre>{@code
+ * PCollection<Row> cheap =
+ *     p.apply(LanceIO.read(items).withColumns("id", "name").withFilter("price < 10"));
+ * cheap.apply(LanceIO.write(LanceTable.at("cheap.lance")));
+ * }</pre>
+ *
+ * <p>Whatever can be known when the pipeline is built fails then, with an {@link
+ * InvalidInputException}. A write is one commit or none, however often its steps are retried.
+ */
+public final class LanceIO {
+  private LanceIO() {}
+
+  /** Reads all columns of all rows. */
+  public static Read read(LanceTable table) {
+    return readBuilder(table).setWithAddress(false).build();
+  }
+
+  /**
+   * Reads as {@link #read}, with two more fields: {@code _rowaddr} (INT64), by which {@code
+   * LanceEvolve} finds a row again, and {@code _fragid} (INT32). An address belongs to the version
+   * that it was read from.
+   */
+  public static Read readWithRowAddress(LanceTable table) {
+    return readBuilder(table).setWithAddress(true).build();
+  }
+
+  private static Read.Builder readBuilder(LanceTable table) {
+    return new AutoValue_LanceIO_Read.Builder().setTable(table).setBlobBytes(List.of());
+  }
+
+  /** Creates a table from a {@code PCollection} with a schema, or from a {@link DataSource}. */
+  public static Write write(LanceTable table) {
+    return new AutoValue_LanceIO_Write.Builder()
+        .setOptions(JobOptions.of(table))
+        .setMode(WriteMode.CREATE)
+        .setTypes(Map.of())
+        .setMaxRowsPerFile(FragmentWriter.DEFAULT_ROWS)
+        .build();
+  }
+
+  /** What a write does about the table's present rows. */
+  public enum WriteMode {
+    /** Makes the table, which must not exist. */
+    CREATE,
+    /** Adds rows to the table, which must exist. A nullable column that they lack is NULL. */
+    APPEND,
+    /** Replaces the table's columns and rows with a new version, or makes the table. */
+    OVERWRITE
+  }
+
+  /**
+   * Reads one version of a table, in parallel by fragment and by row range.
+   *
+   * <pre>{@code p.apply(LanceIO.read(items.atVersion(3)).withColumns("id"));}</pre>
+   */
+  @AutoValue
+  public abstract static class Read extends PTransform<PBegin, PCollection<Row>> {
+    private static final long serialVersionUID = 1L;
+
+    Read() {}
+
+    /** Reads these columns, in this order. With none, only the addresses are read. */
+    public Read withColumns(String... columns) {
+      return toBuilder().setColumns(columns.length == 0 ? List.of() : Column.checkNames(Arrays.asList(columns), "the columns to read")).build();
+    }
+
+    /**
+     * Reads the rows for which a Lance SQL condition holds. Backticks quote a column's name; both
+     * single and double quotes make text.
+     */
+    public Read withFilter(String condition) {
+      return toBuilder().setFilter(new SqlText(condition)).build();
+    }
+
+    /**
+     * Loads the bytes of these blob columns. Otherwise a blob is a row of {@code kind}, {@code
+     * position}, {@code size}, {@code blob_id} and {@code blob_uri}, and no byte of it is read.
+     */
+    public Read withBlobBytes(String... columns) {
+      return toBuilder().setBlobBytes(Column.checkNames(Arrays.asList(columns), "the blob columns to load")).build();
+    }
+
+    /** Opens the table now, and returns the schema that its rows would have. */
+    public Schema readSchema() {
+      return plan(Pins.standalone()).schema();
+    }
+
+    /** Reads the rows in this process, with no pipeline, in the table's order. Close the stream. */
+    public Stream<Row> stream() {
+      return plan(Pins.standalone()).stream();
+    }
+
+    @Override
+    public PCollection<Row> expand(PBegin input) {
+      return plan(Pins.of(input.getPipeline())).expand(input.getPipeline());
+    }
+
+    private ReadRows plan(Pins pins) {
+      return ReadRows.plan(pins.read(table()), columns(), blobBytes(), filter(), withAddress());
+    }
+
+    @Override
+    public void populateDisplayData(DisplayData.Builder display) {
+      SqlText filter = filter();
+      display
+          .add(DisplayData.item("table", table().toString()).withLabel("Lance table"))
+          .addIfNotNull(DisplayData.item("columns", Objects.toString(columns(), null)))
+          .addIfNotNull(DisplayData.item("filter", filter == null ? null : filter.text()));
+    }
+
+    abstract LanceTable table();
+
+    abstract boolean withAddress();
+
+    abstract @Nullable List<String> columns();
+
+    abstract List<String> blobBytes();
+
+    abstract @Nullable SqlText filter();
+
+    abstract Builder toBuilder();
+
+    @AutoValue.Builder
+    abstract static class Builder {
+      abstract Builder setTable(LanceTable table);
+
+      abstract Builder setWithAddress(boolean withAddress);
+
+      abstract Builder setColumns(List<String> columns);
+
+      abstract Builder setBlobBytes(List<String> columns);
+
+      abstract Builder setFilter(SqlText filter);
+
+      abstract Read build();
+    }
+  }
+
+  /**
+   * Writes rows in one commit, or leaves the table as it was. Fields match columns by name; {@code
+   * _rowaddr} and {@code _fragid} are left out. Rows from a {@link DataSource} keep their order.
+   *
+   * <pre>{@code
+   * rows.apply(LanceIO.write(items).withMode(WriteMode.APPEND));
+   * p.apply(LanceIO.write(copy).from(DataSource.lance(items)));
+   * }</pre>
+   */
+  @AutoValue
+  public abstract static class Write extends PTransform<PInput, WriteResult> {
+    private static final long serialVersionUID = 1L;
+
+    Write() {}
+
+    /** Takes the rows from files or a table. Apply the transform to the pipeline then. */
+    public Write from(DataSource source) {
+      return toBuilder().setSource(source).build();
+    }
+
+    /** {@link WriteMode#CREATE} by default. */
+    public Write withMode(WriteMode mode) {
+      return toBuilder().setMode(mode).build();
+    }
+
+    /** Writes format 2.0, 2.1 or 2.2. The default is the table's own, or 2.1 for a new table. */
+    public Write withFormatVersion(String version) {
+      return toBuilder().setFormat(Format.parse(version)).build();
+    }
+
+    /** Puts at most this many rows into a fragment: 1,048,576 by default. */
+    public Write withMaxRowsPerFile(int rows) {
+      Errors.require(rows >= 1, "The rows per file must be 1 or more, but are %s.", rows);
+      return toBuilder().setMaxRowsPerFile(rows).build();
+    }
+
+    /** Gives a column of a created or overwritten table this type, in place of its input's. */
+    public Write withColumnType(String column, ColumnType type) {
+      return toBuilder().setTypes(Maps.with(types(), column, type.type())).build();
+    }
+
+    /** Makes reruns safe: if a retained version has this id, the job only returns its report. */
+    public Write withOperationId(String id) {
+      return toBuilder().setOptions(options().withOperationId(id)).build();
+    }
+
+    /** Checks and counts the rows, and writes nothing. */
+    public Write withDryRun() {
+      return toBuilder().setOptions(options().withDryRun()).build();
+    }
+
+    @Override
+    public WriteResult expand(PInput input) {
+      WriteRows stages = new WriteRows(source(), format(), types(), maxRowsPerFile());
+      return Job.expand(
+          input, mode().name().toLowerCase(Locale.ROOT), options(), 0,
+          job -> mode() == WriteMode.APPEND ? stages.append(job, input) : stages.replace(job, input, mode() == WriteMode.OVERWRITE));
+    }
+
+    @Override
+    public void populateDisplayData(DisplayData.Builder display) {
+      options().populate(display);
+      display.add(DisplayData.item("mode", mode().name())).addIfNotNull(DisplayData.item("source", Objects.toString(source(), null)));
+    }
+
+    abstract JobOptions options();
+
+    abstract WriteMode mode();
+
+    abstract @Nullable DataSource source();
+
+    abstract @Nullable Format format();
+
+    abstract Map<String, Type> types();
+
+    abstract int maxRowsPerFile();
+
+    abstract Builder toBuilder();
+
+    @AutoValue.Builder
+    abstract static class Builder {
+      abstract Builder setOptions(JobOptions options);
+
+      abstract Builder setMode(WriteMode mode);
+
+      abstract Builder setSource(DataSource source);
+
+      abstract Builder setFormat(Format format);
+
+      abstract Builder setTypes(Map<String, Type> types);
+
+      abstract Builder setMaxRowsPerFile(int rows);
+
+      abstract Write build();
+    }
+  }
+}

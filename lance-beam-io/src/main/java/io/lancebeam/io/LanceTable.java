@@ -1,0 +1,112 @@
+package io.lancebeam.io;
+
+import io.lancebeam.io.internal.Errors;
+import org.apache.beam.sdk.annotations.Internal;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.lancebeam.io.internal.lance.OpenTable;
+import io.lancebeam.io.internal.job.Pins;
+import java.io.Serializable;
+import io.lancebeam.io.internal.table.Snapshot;
+import io.lancebeam.io.internal.storage.Storage;
+import io.lancebeam.io.internal.job.TableName;
+
+/**
+ * Names a Lance table. It is an immutable value, and opens nothing until it is used.
+ *
+ * <pre>{@code
+ * LanceTable items = LanceTable.at("s3://bucket/items.lance");
+ * LanceTable yesterday = items.atVersion(41);
+ * }</pre>
+ *
+ * <p>A pipeline pins the table's newest version when it first uses the table; all its reads and
+ * writes share that pin. A table at a version or tag is a snapshot of its own, and is read-only.
+ */
+public final class LanceTable implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final TableName name;
+
+  private LanceTable(TableName name) {
+    Errors.require(name.version() == 0 || name.tag().isEmpty(), "Give %s a version or a tag, not both.", name);
+    this.name = name;
+  }
+
+  /** The table in a local folder, or at an {@code s3://} or {@code gs://} location. */
+  public static LanceTable at(String location) {
+    return new LanceTable(new TableName(Storage.normalize(location), null, Storage.AMBIENT, "", "", 0));
+  }
+
+  /**
+   * The table that a Lance namespace knows by an id, which is looked up when a pipeline is built.
+   *
+   * <pre>{@code LanceTable.inNamespace("dir", Map.of("root", "/data/lake"), List.of("items"));}</pre>
+   */
+  public static LanceTable inNamespace(String implementation, Map<String, String> properties, List<String> id) {
+    Errors.require(!id.isEmpty(), "A table in a namespace needs an id.");
+    TableName.Namespace namespace = new TableName.Namespace(implementation, new Storage(properties), List.copyOf(id));
+    return new LanceTable(new TableName("", namespace, Storage.AMBIENT, "", "", 0));
+  }
+
+  /**
+   * Reaches the table with Lance's storage options, such as {@code aws_endpoint}, in place of the
+   * workers' ambient settings. They travel to the workers inside the serialized pipeline, but never
+   * appear in logs, display data, errors, reports or commits.
+   */
+  public LanceTable withStorageOptions(Map<String, String> options) {
+    return new LanceTable(new TableName(name.location(), name.namespace(), new Storage(options), name.branch(), name.tag(), name.version()));
+  }
+
+  /** The table as it was at a version, from 1 on. */
+  public LanceTable atVersion(long version) {
+    Errors.require(version >= 1, "A version of %s must be 1 or more, but is %s.", name, version);
+    return new LanceTable(new TableName(name.location(), name.namespace(), name.storage(), name.branch(), name.tag(), version));
+  }
+
+  /** The table as it was at the version that a tag names. */
+  public LanceTable atTag(String tag) {
+    Errors.require(!tag.isBlank(), "A tag of %s must not be empty.", name);
+    return new LanceTable(new TableName(name.location(), name.namespace(), name.storage(), name.branch(), tag, name.version()));
+  }
+
+  /** An existing branch of the table, to read or write; {@code main} is the default. */
+  public LanceTable onBranch(String branch) {
+    Errors.require(
+        branch.matches("[\\p{L}\\p{N}._-]+(/[\\p{L}\\p{N}._-]+)*") && !branch.contains(".."),
+        "%s cannot name a branch of %s. Use letters, digits, '.', '_', '-' and '/'.", Errors.quote(branch), name);
+    return new LanceTable(new TableName(name.location(), name.namespace(), name.storage(), branch.equals("main") ? "" : branch, name.tag(), name.version()));
+  }
+
+  /**
+   * Reads the retained versions now, oldest first, up to this table's version or tag if it has one.
+   *
+   * @throws InvalidInputException if there is no such table
+   */
+  public List<TableVersion> history() {
+    Snapshot newest = Pins.standalone().read(this).snapshot();
+    return OpenTable.shared(newest).versions().stream().filter(version -> version.version() <= newest.version()).map(TableVersion::new).toList();
+  }
+
+  /** For the connector's own use. */
+  @Internal
+  public TableName name() {
+    return name;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof LanceTable that && name.equals(that.name);
+  }
+
+  @Override
+  public int hashCode() {
+    return name.hashCode();
+  }
+
+  /** The table's name, with no storage options. */
+  @Override
+  public String toString() {
+    return name.toString();
+  }
+}

@@ -1,0 +1,184 @@
+package io.lancebeam.io;
+
+import java.util.ArrayList;
+import io.lancebeam.io.internal.job.Count;
+import io.lancebeam.io.internal.Errors;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.OptionalLong;
+import java.io.Serializable;
+
+/**
+ * What a job did. Its counts come from the data that was committed, so retries do not inflate them.
+ * A count that a job cannot know, or that does not apply to it, is absent.
+ */
+public final class WriteReport implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final ObjectNode json;
+
+  private WriteReport(ObjectNode json) {
+    this.json = json;
+  }
+
+  /** Reads what {@link #toJson} wrote, in this release or an earlier one. */
+  public static WriteReport fromJson(String json) {
+    try {
+      return new WriteReport(new ObjectMapper().readValue(json, ObjectNode.class));
+    } catch (JsonProcessingException e) {
+      throw Errors.invalid("%s is not a report.", Errors.quote(json));
+    }
+  }
+
+  /** One JSON object on one line, with a field for each getter that has a value. */
+  public String toJson() {
+    return json.toString();
+  }
+
+  /** The table's location. */
+  public String getTable() {
+    return json.path("table").asText();
+  }
+
+  /**
+   * One of {@code create}, {@code append}, {@code overwrite}, {@code add-columns}, {@code
+   * update-columns}, {@code upsert}, {@code compute} and {@code alter}.
+   */
+  public String getOperation() {
+    return json.path("operation").asText();
+  }
+
+  /** The user's operation id, or else a random one. */
+  public String getOperationId() {
+    return json.path("operationId").asText();
+  }
+
+  /** Whether a version holds the job's work. False for a dry run, and if nothing changed. */
+  public boolean isCommitted() {
+    return json.path("committed").asBoolean();
+  }
+
+  /** Whether this run did nothing, and the report is an earlier run's under the same id. */
+  public boolean isAlreadyCommitted() {
+    return json.path("alreadyCommitted").asBoolean();
+  }
+
+  /** Whether the job only counted and checked. */
+  public boolean isDryRun() {
+    return json.path("dryRun").asBoolean();
+  }
+
+  /** The version that the job pinned; 0 if there was no table. */
+  public long getVersionRead() {
+    return json.path("versionRead").asLong();
+  }
+
+  /** The version that the commit followed: later than the one read if the job rebased. */
+  public long getVersionBefore() {
+    return json.path("versionBefore").asLong();
+  }
+
+  /** The version that the job made, or the one before if it made none. */
+  public long getVersionAfter() {
+    return json.path("versionAfter").asLong();
+  }
+
+  /** The table's rows that were given a value. */
+  public OptionalLong getRowsMatched() {
+    return count(Count.ROWS_MATCHED);
+  }
+
+  /** The matched rows that now differ from before. Absent in a dry run. */
+  public OptionalLong getRowsChanged() {
+    return count(Count.ROWS_CHANGED);
+  }
+
+  /** The table's rows that were given no value. */
+  public OptionalLong getRowsUnmatchedInTable() {
+    return count(Count.ROWS_UNMATCHED_IN_TABLE);
+  }
+
+  /** The source's rows that matched no row, inserted ones and those with a NULL key included. */
+  public OptionalLong getRowsUnmatchedInSource() {
+    return count(Count.ROWS_UNMATCHED_IN_SOURCE);
+  }
+
+  /** All of the source's rows. */
+  public OptionalLong getRowsInSource() {
+    return count(Count.ROWS_IN_SOURCE);
+  }
+
+  /** The table's rows with NULL in a part of their key. */
+  public OptionalLong getNullKeysInTable() {
+    return count(Count.NULL_KEYS_IN_TABLE);
+  }
+
+  /** The source's rows with NULL in a part of their key. */
+  public OptionalLong getNullKeysInSource() {
+    return count(Count.NULL_KEYS_IN_SOURCE);
+  }
+
+  /** The rows on which a computing function failed. */
+  public OptionalLong getBadRows() {
+    return count(Count.BAD_ROWS);
+  }
+
+  /** The new rows. */
+  public long getRowsInserted() {
+    return count(Count.ROWS_INSERTED).orElse(0);
+  }
+
+  /** The rows that other writers appended while the job ran, and that it left alone. */
+  public long getRowsAppendedMeanwhile() {
+    return count(Count.ROWS_APPENDED_MEANWHILE).orElse(0);
+  }
+
+  /** The fragments for which this run wrote a file. */
+  public long getFragmentsWritten() {
+    return count(Count.FRAGMENTS_WRITTEN).orElse(0);
+  }
+
+  /** The fragments whose file came from a checkpoint. */
+  public long getFragmentsReused() {
+    return count(Count.FRAGMENTS_REUSED).orElse(0);
+  }
+
+  /** The size of the new data files, without the large blobs that Lance keeps beside them. */
+  public long getBytesWritten() {
+    return count(Count.BYTES_WRITTEN).orElse(0);
+  }
+
+  /**
+   * The indexes that no longer cover the rewritten fragments, or that went with a dropped column.
+   * Queries stay right but get slower. Rebuild these in full: see the manual on indexes.
+   */
+  public List<String> getIndexesLosingCoverage() {
+    List<String> names = new ArrayList<>();
+    json.path("indexesLosingCoverage").forEach(name -> names.add(name.asText()));
+    return List.copyOf(names);
+  }
+
+  private OptionalLong count(Count count) {
+    JsonNode value = json.path(count.fieldName());
+    return value.isNumber() ? OptionalLong.of(value.asLong()) : OptionalLong.empty();
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof WriteReport that && json.equals(that.json);
+  }
+
+  @Override
+  public int hashCode() {
+    return json.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return toJson();
+  }
+}

@@ -1,0 +1,96 @@
+package io.lancebeam.io;
+
+import org.apache.beam.sdk.annotations.Internal;
+import java.util.Map;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PInput;
+import org.apache.beam.sdk.values.POutput;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.values.PValue;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.PipelineResult;
+import java.util.function.Supplier;
+import org.apache.beam.sdk.values.TupleTag;
+
+/**
+ * What every writing transform returns.
+ *
+ * <pre>{@code
+ * WriteResult result = rows.apply(LanceIO.write(items));
+ * others.apply(Wait.on(result.getReport())); // steps that must follow the commit
+ * WriteReport report = result.runAndWait();
+ * }</pre>
+ */
+public final class WriteResult implements POutput {
+  private final PCollection<WriteReport> report;
+  private final Supplier<WriteReport> outcome;
+
+  /** For the connector's own use. */
+  @Internal
+  public WriteResult(PCollection<WriteReport> report, Supplier<WriteReport> outcome) {
+    this.report = report;
+    this.outcome = outcome;
+  }
+
+  /** One element, which appears after the commit. */
+  public PCollection<WriteReport> getReport() {
+    return report;
+  }
+
+  /**
+   * Reads how the job ended, once its pipeline has. It looks in {@link
+   * LanceOptions#getLanceReportLocation} and in the table, so it needs nothing from the runner.
+   *
+   * @throws InvalidInputException if a check failed; nothing was committed
+   * @throws ConflictException if another writer was in the way; nothing was committed
+   * @throws StorageException if a worker could not read or write; nothing was committed
+   * @throws CommitUnknownException if the storage failed during the commit
+   * @throws UnsafeCommitException if the commit landed on top of a conflict
+   * @throws IllegalStateException if the job neither committed nor left an outcome
+   */
+  public WriteReport readReport() {
+    return outcome.get();
+  }
+
+  /**
+   * Runs the pipeline, waits for it, and does as {@link #readReport}. If the pipeline failed for a
+   * reason that is not this job's, the runner's own exception is thrown.
+   */
+  public WriteReport runAndWait() {
+    PipelineResult.State state;
+    try {
+      state = getPipeline().run().waitUntilFinish();
+    } catch (RuntimeException failure) {
+      throw explain(failure);
+    }
+    if (state != PipelineResult.State.DONE) {
+      throw explain(new IllegalStateException("The pipeline ended in the state " + state + "."));
+    }
+    return readReport();
+  }
+
+  private RuntimeException explain(RuntimeException failure) {
+    try {
+      WriteReport finished = readReport();
+      failure.addSuppressed(new IllegalStateException("The pipeline failed after its job had ended: " + finished));
+      return failure;
+    } catch (IllegalStateException noOutcome) {
+      return failure;
+    } catch (RuntimeException typed) {
+      return typed;
+    }
+  }
+
+  @Override
+  public Pipeline getPipeline() {
+    return report.getPipeline();
+  }
+
+  @Override
+  public Map<TupleTag<?>, PValue> expand() {
+    return Map.of(new TupleTag<WriteReport>("report"), report);
+  }
+
+  @Override
+  public void finishSpecifyingOutput(String transformName, PInput input, PTransform<?, ?> transform) {}
+}

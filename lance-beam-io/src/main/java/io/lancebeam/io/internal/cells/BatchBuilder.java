@@ -1,0 +1,85 @@
+package io.lancebeam.io.internal.cells;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
+import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
+import io.lancebeam.io.internal.types.ArrowTypes;
+import org.apache.arrow.memory.BufferAllocator;
+import io.lancebeam.io.internal.types.Column;
+import java.util.List;
+import io.lancebeam.io.internal.types.Type;
+
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/** Turns rows of cells into Arrow record batches. */
+public final class BatchBuilder {
+  /** The size at which a batch is full. */
+  static final int BYTES = 2 << 20;
+
+  private static final int ROWS = 1 << 16;
+
+  private final VectorBuilder[] vectors;
+  private final long paddingBytes;
+  private int rows;
+  private long bytes;
+
+  /** The schema must be one that {@link ArrowTypes} made for these columns. */
+  public BatchBuilder(List<Column> columns, Schema schema) {
+    vectors = new VectorBuilder[columns.size()];
+    Arrays.setAll(vectors, i -> new VectorBuilder(columns.get(i), schema.getFields().get(i)));
+    paddingBytes = columns.stream().map(Column::type).filter(type -> type.contains(t -> t.size() > 0)).mapToLong(Type::estimatedBytes).sum();
+  }
+
+  /** Reads one row. */
+  public void append(In in) {
+    int start = in.position();
+    for (VectorBuilder vector : vectors) {
+      vector.append(in);
+    }
+    rows++;
+    bytes += Math.max(paddingBytes, in.position() - start);
+  }
+
+  /** Appends a row of NULLs, with zero or empty in NOT NULL columns. */
+  public void appendPadding() {
+    for (VectorBuilder vector : vectors) {
+      vector.appendPadding();
+    }
+    rows++;
+    bytes += paddingBytes;
+  }
+
+  public int rows() {
+    return rows;
+  }
+
+  public boolean isFull() {
+    return rows >= ROWS || bytes >= BYTES;
+  }
+
+  /** As {@link #drain}, in a form that keeps Lance from misreading nested lists. */
+  public ArrowRecordBatch drainForLance(BufferAllocator allocator) {
+    for (VectorBuilder vector : vectors) {
+      vector.addUnusedNulls();
+    }
+    return drain(allocator);
+  }
+
+  /** The rows so far, which the caller closes. The builder is empty afterwards. */
+  public ArrowRecordBatch drain(BufferAllocator allocator) {
+    List<ArrowFieldNode> nodes = new ArrayList<>();
+    List<ArrowBuf> buffers = new ArrayList<>();
+    try {
+      for (VectorBuilder vector : vectors) {
+        vector.drain(nodes, buffers, allocator);
+      }
+      return new ArrowRecordBatch(rows, nodes, buffers);
+    } finally {
+      buffers.forEach(ArrowBuf::close);
+      rows = 0;
+      bytes = 0;
+    }
+  }
+}

@@ -1,0 +1,13 @@
+package io.lancebeam.io.internal.commit;
+
+import java.util.Optional;
+import io.lancebeam.io.internal.table.Transactions;
+
+/**
+ * What one version did to the one before it.
+ *
+ * @param operation Lance's name for it; {@link Transactions#UNKNOWN} if the history is unreadable
+ * @param stamp present if one of our jobs made it
+ * @param keysDisjoint whether its new rows were shown to share no key with the rows a job inserts
+ */
+record Change(long version, String operation, Optional<Stamp> stamp, Difference difference, boolean keysDisjoint) {}

@@ -1,0 +1,182 @@
+package io.lancebeam.io.internal.commit;
+
+import io.lancebeam.io.CommitUnknownException;
+import io.lancebeam.io.ConflictException;
+import io.lancebeam.io.internal.lance.DataFiles;
+import io.lancebeam.io.internal.table.Edit;
+import io.lancebeam.io.internal.Errors;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import io.lancebeam.io.internal.table.NewFile;
+import org.jspecify.annotations.Nullable;
+import io.lancebeam.io.internal.lance.OpenTable;
+import java.util.Optional;
+import java.util.OptionalLong;
+import io.lancebeam.io.internal.Probe;
+import io.lancebeam.io.StorageException;
+import io.lancebeam.io.internal.lance.Swap;
+import io.lancebeam.io.internal.table.TableRef;
+import io.lancebeam.io.internal.table.TableState;
+import java.util.concurrent.ThreadLocalRandom;
+import io.lancebeam.io.internal.table.Transactions;
+import io.lancebeam.io.UnsafeCommitException;
+
+/**
+ * Commits a plan exactly once: refresh, validate, rebase, swap, and again if the swap did not
+ * plainly succeed. Whatever happened to an attempt, the next refresh finds out from the history.
+ */
+public final class CommitLoop {
+  private static final int MOST_RACES = 40;
+  private static final int MOST_FAILURES = 4;
+  private static final Logger LOG = LoggerFactory.getLogger(CommitLoop.class);
+
+  /** Writes the report that goes into the commit. */
+  @FunctionalInterface
+  public interface Reporter {
+    /** The base is the version that the commit follows, or null for a new table. */
+    String report(@Nullable TableState base, long rowsAppended);
+  }
+
+  private final Plan plan;
+  private final Reporter reporter;
+  private final TableRef table;
+  private final History history;
+  private long newestSeen;
+
+  /** A version that Lance reported as ours, on top of versions that we had not judged. */
+  private long landed;
+
+  public CommitLoop(Plan plan, Reporter reporter) {
+    this.plan = plan;
+    this.reporter = reporter;
+    this.table = plan.pin().table();
+    this.history = new History(plan);
+  }
+
+  /**
+   * Returns the plan's commit, whichever finalizer made it.
+   *
+   * @throws ConflictException if nothing was committed
+   * @throws CommitUnknownException if the storage kept failing
+   * @throws UnsafeCommitException if Lance rebased the commit over a conflict
+   */
+  public Committed run() {
+    int failures = 0;
+    for (int races = 0; races < MOST_RACES; ) {
+      try {
+        Optional<Committed> commit = attempt(failures < MOST_FAILURES);
+        if (commit.isPresent()) {
+          return commit.get();
+        }
+        races++;
+      } catch (StorageException e) {
+        LOG.warn("A commit attempt failed. {}", e.getMessage());
+        if (++failures > MOST_FAILURES) {
+          throw unknown(String.valueOf(e.getMessage()));
+        }
+      }
+      pause(races + 3 * failures);
+    }
+    if (failures > 0 || landed > 0) {
+      throw unknown("Other writers kept winning the race.");
+    }
+    throw new ConflictException(newestSeen, Transactions.UNKNOWN,
+        "Cannot commit to %s; this job changed nothing. Other writers were first %d times in a row. Run the job again when the table is quieter.".formatted(table, MOST_RACES));
+  }
+
+  /** The rows appended between the commit's check and the commit, which its report leaves out. */
+  public long rowsAppendedUnseen(Committed commit) {
+    return Decision.rowsAppended(Decision.unchecked(history.changes(), commit).toList());
+  }
+
+  /** The last attempt only looks whether an earlier one landed. */
+  private Optional<Committed> attempt(boolean mayCommit) {
+    Probe.BEFORE_CHECK.reached();
+    try (OpenTable latest = OpenTable.latest(table).orElse(null)) {
+      Decision decision = Decision.of(plan, latest == null ? List.of() : history.upTo(latest));
+      newestSeen = latest == null ? 0 : latest.snapshot().version();
+      if (decision instanceof Decision.Done done) {
+        return Optional.of(done.commit());
+      } else if (decision instanceof Decision.Violation violation) {
+        throw violation(violation.commit().version(), describe(violation.conflict()));
+      } else if (landed > 0) {
+        throw violation(landed, "the history before it can no longer be read");
+      }
+      if (plan.pin().exists() && (latest == null || !latest.snapshot().equals(plan.pin()))) {
+        OpenTable.reopen(plan.pin()).close();
+      }
+      if (decision instanceof Decision.Conflict conflict) {
+        throw new ConflictException(conflict.inTheWay().version(), conflict.inTheWay().operation(),
+            "Cannot commit to %s; this job changed nothing. Since it began at version %d, %s. Run the job again on the latest version."
+                .formatted(table, plan.pin().version(), describe(conflict)));
+      }
+      if (!mayCommit) {
+        throw new StorageException("Every attempt failed, and the last may still be under way.");
+      }
+      return swap(latest, ((Decision.Rebase) decision).rowsAppended());
+    }
+  }
+
+  private Optional<Committed> swap(@Nullable OpenTable base, long rowsAppended) {
+    TableState state = base == null ? null : base.state();
+    checkReadableAfterwards(state);
+    Stamp stamp = new Stamp(plan.operationId(), newestSeen, reporter.report(state, rowsAppended));
+    OptionalLong version = Swap.attempt(table, base, plan.edit(), plan.files(), stamp.toProperties());
+    if (version.isEmpty()) {
+      return Optional.empty();
+    }
+    Probe.AFTER_COMMIT.reached();
+    if (version.getAsLong() != newestSeen + 1) {
+      landed = version.getAsLong();
+      return Optional.empty();
+    }
+    // Lance cannot tell a table that was made again from the one we checked, but its files can.
+    if (missingFile().isPresent()) {
+      throw violation(version.getAsLong(), "the job's files were removed");
+    }
+    return Optional.of(new Committed(version.getAsLong(), stamp));
+  }
+
+  private void checkReadableAfterwards(@Nullable TableState base) {
+    Optional<String> problem = missingFile().map(file -> "Its data file " + file.name() + " is missing or cut short; a cleanup may have removed it.");
+    if (base != null && plan.edit() instanceof Edit.Reshape reshape) {
+      problem = problem.or(() -> reshape.emptiedFragment(base).map(fragment -> "Fragment " + fragment.id() + " now holds only columns that the job drops."));
+    }
+    if (problem.isPresent()) {
+      throw new ConflictException(newestSeen, Transactions.UNKNOWN,
+          "Cannot commit to %s; this job changed nothing. %s Run the job again.".formatted(table, problem.get()));
+    }
+  }
+
+  private Optional<NewFile> missingFile() {
+    return plan.files().parallelStream().filter(file -> !DataFiles.exists(table, file)).findAny();
+  }
+
+  private static String describe(Decision.Conflict conflict) {
+    return "version %d (%s) %s".formatted(conflict.inTheWay().version(), conflict.inTheWay().operation(), conflict.objection());
+  }
+
+  private UnsafeCommitException violation(long version, String cause) {
+    String message =
+        "This job committed version %d of %s, but between its last check and its commit, %s. Inspect the table; restoring version %d undoes the job."
+            .formatted(version, table, cause, version - 1);
+    LOG.error(message);
+    return new UnsafeCommitException(version, message);
+  }
+
+  private CommitUnknownException unknown(String cause) {
+    return new CommitUnknownException(plan.operationId(),
+        "It is unknown whether this job committed to %s. %s Run it again with the operation id %s: it then commits only if this run did not."
+            .formatted(table, cause, Errors.quote(plan.operationId())));
+  }
+
+  private void pause(int level) {
+    try {
+      Thread.sleep(ThreadLocalRandom.current().nextLong(Math.min(3000, 25L << Math.min(level, 8))));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw unknown("It was interrupted.");
+    }
+  }
+}

@@ -1,0 +1,95 @@
+package io.lancebeam.io.internal.commit;
+
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import io.lancebeam.io.internal.table.FragmentState;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import io.lancebeam.io.internal.table.TableColumn;
+import io.lancebeam.io.internal.table.TableState;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/**
+ * How two consecutive versions differ. Each version is compared with the one before it, since Lance
+ * reuses the id of a dropped field and two distant schemas can look alike.
+ *
+ * @param reshaped the columns whose definition changed; a renamed column is there by both names
+ * @param required the columns that are NOT NULL now, and were not before
+ * @param rewritten for each column, the fragments in which other files hold it now
+ * @param shrunk the fragments that lost rows, or are gone
+ * @param added the new fragments, with their rows
+ * @param indexed the columns that have an index now, and had none before
+ */
+record Difference(
+    Map<String, How> reshaped,
+    Set<String> required,
+    Map<String, Set<Integer>> rewritten,
+    Set<Integer> shrunk,
+    Map<Integer, Long> added,
+    Set<String> indexed,
+    boolean metadataChanged) {
+  static final Difference NONE = new Difference(Map.of(), Set.of(), Map.of(), Set.of(), Map.of(), Set.of(), false);
+
+  /** What happened to a column's definition. */
+  enum How {
+    ADDED,
+    DROPPED,
+    RENAMED,
+    RETYPED
+  }
+
+  static Difference between(TableState before, TableState after) {
+    Map<String, How> reshaped = new TreeMap<>();
+    Set<String> required = new TreeSet<>();
+    Set<String> indexed = new TreeSet<>();
+    List<TableColumn> kept = new ArrayList<>();
+    boolean metadataChanged = !before.schemaMetadata().equals(after.schemaMetadata());
+    before.tableColumns().forEach(column -> reshaped.put(column.name(), How.DROPPED));
+    for (TableColumn now : after.tableColumns()) {
+      Optional<TableColumn> old = before.find(now.name());
+      Optional<TableColumn> sameIds = before.tableColumns().stream().filter(column -> column.fieldIds().equals(now.fieldIds())).findFirst();
+      if (old.isPresent() && sameDefinition(old.get(), now)) {
+        reshaped.remove(now.name());
+        kept.add(now);
+        metadataChanged |= !old.get().column().metadata().equals(now.column().metadata());
+      } else if (sameIds.isPresent() && !sameIds.equals(old)) {
+        reshaped.put(sameIds.get().name(), How.RENAMED);
+        reshaped.put(now.name(), How.RENAMED);
+      } else {
+        reshaped.put(now.name(), old.isPresent() ? How.RETYPED : How.ADDED);
+      }
+      if (!now.column().nullable() && (!kept.contains(now) || old.orElseThrow().column().nullable())) {
+        required.add(now.name());
+      }
+      if (!after.indexesOn(now).isEmpty() && before.indexesOn(now).isEmpty()) {
+        indexed.add(now.name());
+      }
+    }
+    Map<String, Set<Integer>> rewritten = new TreeMap<>();
+    Set<Integer> shrunk = new TreeSet<>();
+    for (FragmentState old : before.fragments().values()) {
+      FragmentState now = after.fragments().get(old.id());
+      if (now == null || !now.deletions().equals(old.deletions())) {
+        shrunk.add(old.id());
+      }
+      if (now != null && !now.files().equals(old.files())) {
+        kept.stream()
+            .filter(column -> !old.pathsOf(column).equals(now.pathsOf(column)))
+            .forEach(column -> rewritten.computeIfAbsent(column.name(), name -> new TreeSet<>()).add(old.id()));
+      }
+    }
+    Map<Integer, Long> added =
+        after.fragments().values().stream()
+            .filter(fragment -> !before.fragments().containsKey(fragment.id()))
+            .collect(Collectors.toMap(FragmentState::id, FragmentState::liveRows));
+    return new Difference(reshaped, required, rewritten, shrunk, added, indexed, metadataChanged);
+  }
+
+  /** The text of a type holds the names and nullability of nested fields, but no metadata. */
+  private static boolean sameDefinition(TableColumn a, TableColumn b) {
+    return a.fieldIds().equals(b.fieldIds()) && a.column().type().toString().equals(b.column().type().toString());
+  }
+}

@@ -1,0 +1,51 @@
+package io.lancebeam.io.internal.commit;
+
+import java.nio.ByteBuffer;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.lance.DataFiles;
+import io.lancebeam.io.internal.table.Edit;
+import java.util.HashSet;
+import java.util.List;
+import io.lancebeam.io.internal.table.NewFile;
+import io.lancebeam.io.internal.cells.Out;
+import io.lancebeam.io.internal.table.Scan;
+import io.lancebeam.io.internal.lance.ScanCursor;
+import io.lancebeam.io.internal.lance.Scanners;
+import java.util.Set;
+import io.lancebeam.io.internal.table.TableState;
+
+/** Compares the keys that an upsert inserts with those of rows that another writer added. */
+final class InsertedKeys {
+  /** The other writer's keys are held in memory, up to about this size. */
+  private static final long MOST_BYTES = 64 << 20;
+
+  private static final int BYTES_PER_ENTRY = 112;
+
+  private InsertedKeys() {}
+
+  /** False if a key is in both, or if that cannot be ruled out. */
+  static boolean areAbsentFrom(Plan plan, TableState table, Set<Integer> fragments) {
+    List<Column> inserted = ((Edit.Rewrite) plan.edit()).inserted();
+    List<Column> key = Column.select(inserted, plan.uniqueKey(), "the inserted rows");
+    if (!key.stream().allMatch(column -> table.find(column.name()).filter(found -> found.column().type().equals(column.type())).isPresent())) {
+      return false;
+    }
+    Scan scan = new Scan(table.snapshot(), key, null);
+    Scanners.check(scan);
+    List<Scan.Slice> slices = fragments.stream().flatMap(id -> scan.slices(table, table.fragment(id), Long.MAX_VALUE).stream()).toList();
+    Set<ByteBuffer> theirs = new HashSet<>();
+    Out row = new Out();
+    long bytes = 0;
+    try (ScanCursor cursor = new ScanCursor(scan, slices)) {
+      for (; cursor.next(row); row.clear()) {
+        bytes += BYTES_PER_ENTRY + row.size();
+        if (bytes > MOST_BYTES) {
+          return false;
+        }
+        theirs.add(ByteBuffer.wrap(row.toArray()));
+      }
+    }
+    return plan.files().stream().filter(NewFile::isNewFragment)
+        .noneMatch(file -> DataFiles.anyRow(table.table(), file, key, ours -> theirs.contains(ByteBuffer.wrap(ours.array(), 0, ours.size()))));
+  }
+}

@@ -1,0 +1,147 @@
+package io.lancebeam.io.internal.job;
+
+import java.util.function.BiConsumer;
+import org.apache.beam.sdk.coders.ByteArrayCoder;
+import org.apache.beam.sdk.metrics.Counter;
+import org.apache.beam.sdk.transforms.windowing.DefaultTrigger;
+import org.apache.beam.sdk.transforms.DoFn;
+import io.lancebeam.io.internal.Errors;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindows;
+import io.lancebeam.io.internal.Limits;
+import org.apache.beam.sdk.metrics.Lineage;
+import java.util.List;
+import org.apache.beam.sdk.metrics.Metrics;
+import org.jspecify.annotations.Nullable;
+import io.lancebeam.io.internal.cells.Out;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.values.Row;
+import io.lancebeam.io.internal.source.RowCursor;
+import java.io.Serializable;
+import org.apache.beam.sdk.transforms.SerializableFunction;
+import io.lancebeam.io.internal.source.Split;
+import org.apache.beam.sdk.transforms.windowing.Window;
+
+/** Packs rows into chunks: byte arrays of whole rows, one after another. */
+public final class Chunks {
+  /** The size at which a chunk is emitted. */
+  static final int BYTES = 256 << 10;
+
+  private static final Counter ROWS_READ = Metrics.counter("lance-beam", "rowsRead");
+
+  /** Makes writers that append a Beam row to a chunk, for one thread each. */
+  @FunctionalInterface
+  public interface RowPacker extends Serializable {
+    BiConsumer<Row, Out> newWriter();
+  }
+
+  private record ReadSplit(Split split, String location) implements TaskSource.Task<byte[]> {
+    @Override
+    public long bytes() {
+      return split.bytes();
+    }
+
+    @Override
+    public TaskSource.Elements<byte[]> open() {
+      Lineages.add(Lineage.getSources(), location);
+      RowCursor cursor = split.open();
+      Out chunk = new Out(1 << 12);
+      return new TaskSource.Elements<>() {
+        private boolean more = true;
+
+        @Override
+        public byte @Nullable [] next() {
+          int rows = 0;
+          chunk.clear();
+          while (more && chunk.size() < BYTES && (more = cursor.next(chunk))) {
+            rows++;
+          }
+          ROWS_READ.inc(rows);
+          return rows == 0 ? null : chunk.toArray();
+        }
+
+        @Override
+        public void close() {
+          cursor.close();
+        }
+      };
+    }
+  }
+
+  private Chunks() {}
+
+  /** Reads splits, whose table or files are at the location. */
+  public static PCollection<byte[]> read(Pipeline pipeline, String name, List<Split> splits, String location) {
+    List<TaskSource.Task<byte[]>> tasks = splits.stream().<TaskSource.Task<byte[]>>map(split -> new ReadSplit(split, location)).toList();
+    return pipeline.apply(name, org.apache.beam.sdk.io.Read.from(new TaskSource<>(tasks, 512 << 20, ByteArrayCoder.of(), Pins.of(pipeline).outcomes())));
+  }
+
+  /** Packs the elements of a collection that passed {@link #checkRows}, in the global window. */
+  public static <T> PCollection<byte[]> pack(PCollection<T> input, String name, RowPacker packer) {
+    PCollection<T> global =
+        input.getWindowingStrategy().equals(org.apache.beam.sdk.values.WindowingStrategy.globalDefault())
+            ? input
+            : input.apply(name + "InOneWindow", Window.<T>into(new GlobalWindows()).triggering(DefaultTrigger.of()).discardingFiredPanes());
+    return global
+        .apply(name, ParDo.of(new Pack<>(input.getToRowFunction(), packer, Pins.of(input.getPipeline()).outcomes())))
+        .setCoder(ByteArrayCoder.of());
+  }
+
+  /** Refuses a collection that has no end or no schema. */
+  public static void checkRows(PCollection<?> input, String owner) {
+    Errors.require(
+        input.isBounded() == PCollection.IsBounded.BOUNDED,
+        "The input of %s is unbounded. A job makes one commit when its input ends, so it needs a bounded one: stage the stream in files, and run a batch job on them.",
+        owner);
+    Errors.require(
+        input.hasSchema(),
+        "The input of %s has no schema. Call setRowSchema on a PCollection of Rows, or give its class a schema.", owner);
+  }
+
+  private static final class Pack<T> extends DoFn<T, byte[]> {
+    private static final long serialVersionUID = 1L;
+
+    private final SerializableFunction<T, Row> toRow;
+    private final RowPacker packer;
+    private final Outcomes outcomes;
+    private transient BiConsumer<Row, Out> writer;
+    private transient Out chunk;
+
+    Pack(SerializableFunction<T, Row> toRow, RowPacker packer, Outcomes outcomes) {
+      this.toRow = toRow;
+      this.packer = packer;
+      this.outcomes = outcomes;
+    }
+
+    @StartBundle
+    public void start() {
+      writer = packer.newWriter();
+      chunk = new Out();
+    }
+
+    @ProcessElement
+    public void process(@Element T element, OutputReceiver<byte[]> out) {
+      try {
+        int start = chunk.size();
+        writer.accept(toRow.apply(element), chunk);
+        Limits.checkRowBytes(chunk.size() - start);
+      } catch (RuntimeException e) {
+        throw outcomes.failed(e);
+      }
+      if (chunk.size() >= BYTES) {
+        out.output(chunk.toArray());
+        chunk.clear();
+      }
+    }
+
+    @FinishBundle
+    public void finish(FinishBundleContext context) {
+      if (chunk.size() > 0) {
+        context.output(chunk.toArray(), GlobalWindow.INSTANCE.maxTimestamp(), GlobalWindow.INSTANCE);
+      }
+      chunk = new Out();
+    }
+  }
+}

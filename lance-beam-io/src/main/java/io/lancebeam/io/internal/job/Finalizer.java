@@ -1,0 +1,88 @@
+package io.lancebeam.io.internal.job;
+
+import io.lancebeam.io.internal.commit.CommitLoop;
+import io.lancebeam.io.internal.commit.Committed;
+import io.lancebeam.io.internal.lance.DataFiles;
+import org.apache.beam.sdk.transforms.DoFn;
+import io.lancebeam.io.internal.table.Edit;
+import io.lancebeam.io.InvalidInputException;
+import org.apache.beam.sdk.metrics.Lineage;
+import java.util.List;
+import org.apache.beam.sdk.metrics.Metrics;
+import org.apache.beam.sdk.values.PCollectionView;
+import io.lancebeam.io.internal.commit.Plan;
+import java.util.Set;
+import io.lancebeam.io.WriteReport;
+
+/** Runs a job's checks, commits its files, and reports. Any number of these may run at once. */
+final class Finalizer extends DoFn<String, WriteReport> {
+  private static final long serialVersionUID = 1L;
+
+  private final JobHeader job;
+  private final Edit edit;
+  private final Set<String> reads;
+  private final Job.Audit audit;
+  private final List<String> spent;
+  private final PCollectionView<Iterable<Tally>> tallies;
+
+  Finalizer(JobHeader job, Edit edit, Set<String> reads, Job.Audit audit, List<String> spent, PCollectionView<Iterable<Tally>> tallies) {
+    this.job = job;
+    this.edit = edit;
+    this.reads = reads;
+    this.audit = audit;
+    this.spent = spent;
+    this.tallies = tallies;
+  }
+
+  @ProcessElement
+  public void process(ProcessContext context) {
+    WriteReport report;
+    try {
+      report = finish(audited(Tally.sum(context.sideInput(tallies))));
+    } catch (RuntimeException e) {
+      throw job.outcomes().failed(job.run(), e);
+    } finally {
+      if (!job.dryRun()) {
+        job.table().storage().deleteQuietly(job.stagingFolder());
+      }
+    }
+    job.outcomes().succeeded(job.run(), report);
+    if (!job.dryRun()) {
+      spent.forEach(job.table().storage()::deleteQuietly);
+      Lineages.add(Lineage.getSinks(), job.table().uri());
+    }
+    context.output(report);
+  }
+
+  private Tally audited(Tally total) {
+    try {
+      return audit.check(total);
+    } catch (InvalidInputException e) {
+      // No finalizer can commit these files. With checkpoints, a rerun may.
+      if (spent.isEmpty()) {
+        total.files().forEach(file -> DataFiles.delete(job.table(), file));
+      }
+      throw e;
+    }
+  }
+
+  private WriteReport finish(Tally total) {
+    Plan plan = new Plan(job.pin(), job.operationId(), edit, reads, total.files());
+    if (job.dryRun() || (edit instanceof Edit.Rewrite && plan.files().isEmpty())) {
+      return WriteReport.fromJson(Reports.draft(job, total, job.pin().version(), List.of()).toString());
+    }
+    CommitLoop loop =
+        new CommitLoop(
+            plan,
+            (base, appended) ->
+                Reports.draft(
+                        job,
+                        total.plus(Count.ROWS_APPENDED_MEANWHILE, appended),
+                        base == null ? 0 : base.snapshot().version(),
+                        base == null ? List.of() : plan.indexesLosingCoverage(base))
+                    .toString());
+    Committed commit = loop.run();
+    Metrics.counter("lance-beam", "commits").inc();
+    return Reports.plusRowsAppended(Reports.of(commit), loop.rowsAppendedUnseen(commit));
+  }
+}

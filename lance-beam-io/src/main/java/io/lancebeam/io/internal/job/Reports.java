@@ -1,0 +1,101 @@
+package io.lancebeam.io.internal.job;
+
+import io.lancebeam.io.internal.commit.Committed;
+import io.lancebeam.io.InvalidInputException;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import java.util.List;
+import io.lancebeam.io.internal.table.NewFile;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.lancebeam.io.internal.lance.OpenTable;
+import java.util.Optional;
+import io.lancebeam.io.internal.commit.Stamp;
+import io.lancebeam.io.internal.table.TableRef;
+import java.util.function.UnaryOperator;
+import io.lancebeam.io.WriteReport;
+
+/** Writes a job's report, and finds it again. */
+public final class Reports {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private Reports() {}
+
+  /** The report of a job that has not committed, and would do so after the given version. */
+  static ObjectNode draft(JobHeader job, Tally total, long versionBefore, List<String> indexes) {
+    ObjectNode json =
+        JSON.createObjectNode()
+            .put("table", job.table().uri())
+            .put("operation", job.operation())
+            .put("operationId", job.operationId())
+            .put("committed", false)
+            .put("alreadyCommitted", false)
+            .put("dryRun", job.dryRun())
+            .put("versionRead", job.pin().version())
+            .put("versionBefore", versionBefore)
+            .put("versionAfter", versionBefore);
+    Tally complete =
+        total
+            .plus(Count.ROWS_INSERTED, 0)
+            .plus(Count.ROWS_APPENDED_MEANWHILE, 0)
+            .plus(Count.FRAGMENTS_REUSED, 0)
+            .plus(Count.FRAGMENTS_WRITTEN, total.files().size() - total.get(Count.FRAGMENTS_REUSED))
+            .plus(Count.BYTES_WRITTEN, total.files().stream().mapToLong(NewFile::bytes).sum());
+    complete.counts().forEach((count, value) -> json.put(count.fieldName(), value));
+    json.remove(Count.AMBIGUOUS_KEYS.fieldName());
+    indexes.forEach(json.putArray("indexesLosingCoverage")::add);
+    return json;
+  }
+
+  /** The report stored in a commit, with the version that the commit got. */
+  public static WriteReport of(Committed commit) {
+    return changed(
+        commit.stamp().report(),
+        json -> json.put("committed", true).put("operationId", commit.stamp().operationId()).put("versionBefore", commit.version() - 1).put("versionAfter", commit.version()));
+  }
+
+  static WriteReport replayed(WriteReport report) {
+    return changed(report.toJson(), json -> json.put("alreadyCommitted", true));
+  }
+
+  static WriteReport plusRowsAppended(WriteReport report, long rows) {
+    return changed(report.toJson(), json -> json.put(Count.ROWS_APPENDED_MEANWHILE.fieldName(), report.getRowsAppendedMeanwhile() + rows));
+  }
+
+  private static WriteReport changed(String report, UnaryOperator<ObjectNode> change) {
+    try {
+      return WriteReport.fromJson(change.apply(JSON.readValue(report, ObjectNode.class)).toString());
+    } catch (JsonProcessingException damaged) {
+      return changed("{}", change);
+    }
+  }
+
+  /** The report of the commit with this operation id, in all retained history. */
+  static Optional<WriteReport> find(TableRef table, String operationId) {
+    try (OpenTable latest = OpenTable.latest(table).orElse(null)) {
+      return latest == null ? Optional.empty() : Stamp.find(latest, operationId).map(Reports::of);
+    }
+  }
+
+  /** How a job ended, as its launcher can tell: its report, or else its error, thrown. */
+  static WriteReport outcome(JobHeader job) {
+    Outcomes outcomes = job.outcomes();
+    Optional<WriteReport> report = outcomes.report(job.run());
+    if (report.isPresent()) {
+      return report.get();
+    }
+    Optional<RuntimeException> error = outcomes.finalizerError(job.run());
+    if (error.isPresent()) {
+      throw error.get();
+    }
+    // A finalizer may have died after its commit, or the workers may not share our disk.
+    Optional<RuntimeException> workerError = outcomes.workerError();
+    if (workerError.filter(InvalidInputException.class::isInstance).isEmpty()) {
+      report = find(job.table(), job.operationId());
+    }
+    return report.orElseThrow(
+        () -> workerError.orElseGet(
+            () -> new IllegalStateException(
+                "The job on %s has not committed, and left no outcome in %s. It has not ended, or the runner failed it, or its workers cannot reach that folder: set --lanceReportLocation to one that they share with the launcher."
+                    .formatted(job.table(), outcomes.folder()))));
+  }
+}

@@ -1,0 +1,147 @@
+package io.lancebeam.io.internal.job;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import org.apache.beam.sdk.io.BoundedSource;
+import org.apache.beam.sdk.coders.Coder;
+import java.util.List;
+import java.util.NoSuchElementException;
+import org.jspecify.annotations.Nullable;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.options.PipelineOptions;
+import java.io.Serializable;
+import org.apache.beam.sdk.coders.SerializableCoder;
+import java.util.function.ToLongFunction;
+
+/**
+ * Spreads tasks that are known at construction over the workers, with no shuffle. It is a source
+ * and no DoFn because Spark buffers all that a DoFn emits for one element.
+ */
+public final class TaskSource<T> extends BoundedSource<T> {
+  private static final long serialVersionUID = 1L;
+
+  /** A piece of work that yields elements. */
+  public interface Task<T> extends Serializable {
+    long bytes();
+
+    Elements<T> open();
+  }
+
+  /** A task's elements, until it gives null. */
+  public interface Elements<T> extends AutoCloseable {
+    @Nullable T next();
+
+    @Override
+    default void close() {}
+  }
+
+  private record Single<T extends Serializable>(T element, long bytes) implements Task<T> {
+    @Override
+    public Elements<T> open() {
+      return new ArrayDeque<>(List.of(element))::poll;
+    }
+  }
+
+  private final List<Task<T>> tasks;
+  private final long mostBytes;
+  private final Coder<T> coder;
+  private final Outcomes outcomes;
+
+  /** A worker gets tasks of about {@code mostBytes} in all, or less if the runner asks for less. */
+  TaskSource(List<Task<T>> tasks, long mostBytes, Coder<T> coder, Outcomes outcomes) {
+    this.tasks = new ArrayList<>(tasks);
+    this.mostBytes = mostBytes;
+    this.coder = coder;
+    this.outcomes = outcomes;
+  }
+
+  /** Hands out descriptions of work, for a DoFn to do. */
+  public static <T extends Serializable> PCollection<T> spread(Job job, String name, List<T> work, Class<T> type, ToLongFunction<T> bytes) {
+    List<Task<T>> tasks = work.stream().<Task<T>>map(unit -> new Single<>(unit, bytes.applyAsLong(unit))).toList();
+    return job.pipeline().apply(name, org.apache.beam.sdk.io.Read.from(new TaskSource<>(tasks, 4 << 20, SerializableCoder.of(type), job.header().outcomes())));
+  }
+
+  @Override
+  public List<TaskSource<T>> split(long desiredBytes, PipelineOptions options) {
+    List<TaskSource<T>> parts = new ArrayList<>();
+    long target = Math.min(desiredBytes, mostBytes);
+    int start = 0;
+    long bytes = 0;
+    for (int i = 0; i < tasks.size(); i++) {
+      bytes += Math.max(1, tasks.get(i).bytes());
+      if (i + 1 == tasks.size() || bytes + tasks.get(i + 1).bytes() / 2 >= target) {
+        parts.add(new TaskSource<>(tasks.subList(start, i + 1), mostBytes, coder, outcomes));
+        start = i + 1;
+        bytes = 0;
+      }
+    }
+    return parts.isEmpty() ? List.of(this) : parts;
+  }
+
+  @Override
+  public long getEstimatedSizeBytes(PipelineOptions options) {
+    return tasks.stream().mapToLong(task -> Math.max(1, task.bytes())).sum();
+  }
+
+  @Override
+  public Coder<T> getOutputCoder() {
+    return coder;
+  }
+
+  @Override
+  public BoundedReader<T> createReader(PipelineOptions options) {
+    return new TaskReader();
+  }
+
+  private final class TaskReader extends BoundedReader<T> {
+    private int opened;
+    private @Nullable Elements<T> elements;
+    private @Nullable T current;
+
+    @Override
+    public boolean start() {
+      return advance();
+    }
+
+    @Override
+    public boolean advance() {
+      try {
+        while (true) {
+          current = elements == null ? null : elements.next();
+          if (current != null) {
+            return true;
+          }
+          close();
+          if (opened == tasks.size()) {
+            return false;
+          }
+          elements = tasks.get(opened++).open();
+        }
+      } catch (RuntimeException e) {
+        close();
+        throw outcomes.failed(e);
+      }
+    }
+
+    @Override
+    public T getCurrent() {
+      if (current == null) {
+        throw new NoSuchElementException();
+      }
+      return current;
+    }
+
+    @Override
+    public void close() {
+      if (elements != null) {
+        elements.close();
+        elements = null;
+      }
+    }
+
+    @Override
+    public BoundedSource<T> getCurrentSource() {
+      return TaskSource.this;
+    }
+  }
+}

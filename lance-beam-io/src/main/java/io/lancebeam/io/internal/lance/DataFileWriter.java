@@ -1,0 +1,186 @@
+package io.lancebeam.io.internal.lance;
+
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.Arrays;
+import org.apache.arrow.c.ArrowArrayStream;
+import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
+import io.lancebeam.io.internal.types.ArrowTypes;
+import io.lancebeam.io.internal.cells.BatchBuilder;
+import java.util.concurrent.BlockingQueue;
+import io.lancebeam.io.internal.types.Column;
+import org.apache.beam.sdk.metrics.Counter;
+import java.util.concurrent.ExecutionException;
+import io.lancebeam.io.internal.table.Format;
+import java.util.concurrent.FutureTask;
+import java.io.IOException;
+import io.lancebeam.io.internal.cells.In;
+import io.lancebeam.io.internal.types.Kind;
+import java.util.List;
+import org.apache.beam.sdk.metrics.Metrics;
+import io.lancebeam.io.internal.table.NewFile;
+import java.util.Optional;
+import io.lancebeam.io.internal.Probe;
+import io.lancebeam.io.internal.table.TableRef;
+import java.util.concurrent.TimeUnit;
+import static java.util.Objects.requireNonNull;
+
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.lance.Fragment;
+import org.lance.FragmentMetadata;
+import org.lance.fragment.DataFile;
+
+/**
+ * Writes one data file under a fresh name, holding a few batches at a time. Lance encodes on
+ * another thread, so the caller's code never runs inside a native call. Closing it before {@link
+ * #finish} abandons the file.
+ */
+public final class DataFileWriter implements AutoCloseable {
+  private static final Counter FILES = Metrics.counter("lance-beam", "filesWritten");
+  private static final Counter BYTES = Metrics.counter("lance-beam", "bytesWritten");
+
+  private final TableRef table;
+  private final Format format;
+  private final List<Column> columns;
+  private final BatchBuilder batch;
+  private final boolean losesNullStructs;
+  private final BlockingQueue<Optional<ArrowRecordBatch>> queue = new ArrayBlockingQueue<>(1);
+  private final FutureTask<List<FragmentMetadata>> writing;
+  private volatile boolean abandoned;
+  private long rows;
+
+  /** The columns must have passed the format's checks. */
+  public DataFileWriter(TableRef table, Format format, List<Column> columns) {
+    Probe.BEFORE_FILE.reached();
+    this.table = table;
+    this.format = format;
+    this.columns = columns;
+    this.losesNullStructs = !format.keepsNullStructs() && columns.stream().anyMatch(column -> column.type().contains(type -> type.kind() == Kind.STRUCT));
+    Schema schema = ArrowTypes.toSchema(columns.stream().map(column -> Encodings.written(column, format)).toList(), format.layout());
+    this.batch = new BatchBuilder(columns, schema);
+    this.writing = new FutureTask<>(() -> write(schema));
+    Thread thread = new Thread(writing, "lance-beam-file-writer");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  private List<FragmentMetadata> write(Schema schema) {
+    try (ArrowArrayStream stream = BatchStream.export(schema, this::take)) {
+      return Fragment.write()
+          .datasetUri(table.folder())
+          .storageOptions(table.storage().options())
+          .allocator(Native.allocator())
+          .data(stream)
+          .dataStorageVersion(format.version())
+          .maxRowsPerFile(Integer.MAX_VALUE)
+          .maxBytesPerFile(Long.MAX_VALUE)
+          .execute();
+    }
+  }
+
+  private Optional<ArrowRecordBatch> take() throws IOException {
+    try {
+      Optional<ArrowRecordBatch> next = queue.take();
+      if (abandoned) {
+        next.ifPresent(ArrowRecordBatch::close);
+        throw new IOException("The file was abandoned");
+      }
+      return next;
+    } catch (InterruptedException e) {
+      throw new IOException(e);
+    }
+  }
+
+  /** Reads one row's cells. */
+  public void add(In in) {
+    if (losesNullStructs) {
+      NullStructs.refuse(columns, new In().at(in.array(), in.position()), table);
+    }
+    batch.append(in);
+    added();
+  }
+
+  /** Adds rows that hold no value. */
+  public void pad(long count) {
+    for (long i = 0; i < count; i++) {
+      batch.appendPadding();
+      added();
+    }
+  }
+
+  public long rows() {
+    return rows;
+  }
+
+  private void added() {
+    rows++;
+    if (batch.isFull()) {
+      flush();
+    }
+  }
+
+  private void flush() {
+    send(Optional.of(format.keepsNullStructs() ? batch.drainForLance(Native.allocator()) : batch.drain(Native.allocator())));
+  }
+
+  private void send(Optional<ArrowRecordBatch> next) {
+    try {
+      while (!queue.offer(next, 50, TimeUnit.MILLISECONDS)) {
+        if (writing.isDone()) {
+          next.ifPresent(ArrowRecordBatch::close);
+          throw new IllegalStateException("Lance stopped early, after " + result());
+        }
+      }
+    } catch (InterruptedException e) {
+      next.ifPresent(ArrowRecordBatch::close);
+      throw interrupted(e);
+    }
+  }
+
+  private List<FragmentMetadata> result() {
+    try {
+      return writing.get();
+    } catch (ExecutionException e) {
+      throw table.storage().failure("write to", table.uri(), requireNonNull(e.getCause()));
+    } catch (InterruptedException e) {
+      throw interrupted(e);
+    }
+  }
+
+  private static RuntimeException interrupted(InterruptedException e) {
+    Thread.currentThread().interrupt();
+    return new IllegalStateException("Interrupted while writing a data file", e);
+  }
+
+  /** Ends a file of at least one row. See {@link NewFile} for the arguments. */
+  public NewFile finish(int fragment, long order) {
+    if (batch.rows() > 0) {
+      flush();
+    }
+    send(Optional.empty());
+    List<FragmentMetadata> written = result();
+    if (written.size() != 1 || written.get(0).getFiles().size() != 1 || written.get(0).getPhysicalRows() != rows) {
+      throw new IllegalStateException("Expected one file of " + rows + " rows, but Lance wrote " + written);
+    }
+    DataFile data = written.get(0).getFiles().get(0);
+    NewFile file =
+        new NewFile(fragment, order, data.getPath(), rows, data.getFileSizeBytes(),
+            Arrays.stream(data.getFields()).boxed().toList(), Arrays.stream(data.getColumnIndices()).boxed().toList(),
+            data.getFileMajorVersion(), data.getFileMinorVersion());
+    DataFiles.readBackLists(table, file, columns);
+    Probe.AFTER_FILE.reached();
+    FILES.inc();
+    BYTES.inc(file.bytes());
+    return file;
+  }
+
+  @Override
+  public void close() {
+    abandoned = true;
+    do {
+      Optional<ArrowRecordBatch> unsent = queue.poll();
+      if (unsent != null) {
+        unsent.ifPresent(ArrowRecordBatch::close);
+      }
+    } while (!queue.offer(Optional.empty()));
+  }
+}

@@ -1,0 +1,101 @@
+package io.lancebeam.io.internal.lance;
+
+import io.lancebeam.io.internal.cells.Out;
+import java.util.function.Predicate;
+import io.lancebeam.io.internal.cells.VectorReader;
+import org.apache.arrow.vector.VectorSchemaRoot;
+
+import org.apache.arrow.vector.ipc.ArrowReader;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.Errors;
+import java.io.IOException;
+import java.util.List;
+import io.lancebeam.io.internal.table.NewFile;
+import io.lancebeam.io.internal.table.TableRef;
+import io.lancebeam.io.internal.types.Type;
+
+import org.lance.file.LanceFileReader;
+import org.lance.util.Range;
+
+/** Checks data files that no version names yet. */
+public final class DataFiles {
+  private static final long WINDOW_BYTES = 32 << 20;
+
+  private DataFiles() {}
+
+  /** Whether the file is there at its full size. */
+  public static boolean exists(TableRef table, NewFile file) {
+    return table.storage().stat(table.dataFile(file.name())).filter(found -> found.size() == file.bytes()).isPresent();
+  }
+
+  /** Whether the file exists, and Lance finds all its rows in it. */
+  public static boolean isWhole(TableRef table, NewFile file) {
+    if (!exists(table, file)) {
+      return false;
+    }
+    try (LanceFileReader reader = open(table, file)) {
+      return reader.numRows() == file.rows();
+    } catch (Exception damaged) {
+      return false;
+    }
+  }
+
+  /** Deletes a file, and the folder in which Lance keeps its large blobs. */
+  public static void delete(TableRef table, NewFile file) {
+    table.storage().deleteQuietly(table.dataFile(file.name()));
+    table.storage().deleteQuietly(table.dataFile(file.name().replaceFirst("\\.lance$", "")));
+  }
+
+  /** Whether the test holds for the cells of any row, in the given columns. */
+  public static boolean anyRow(TableRef table, NewFile file, List<Column> columns, Predicate<Out> test) {
+    Out row = new Out();
+    try (LanceFileReader reader = open(table, file); ArrowReader batches = reader.readAll(Column.names(columns), null, 8192)) {
+      VectorSchemaRoot root = batches.getVectorSchemaRoot();
+      while (batches.loadNextBatch()) {
+        List<VectorReader> cells = columns.stream().map(column -> VectorReader.of(column.type(), root.getVector(column.name()), batches)).toList();
+        for (int i = 0; i < root.getRowCount(); i++) {
+          row.clear();
+          for (VectorReader cell : cells) {
+            cell.write(i, row);
+          }
+          if (test.test(row)) {
+            return true;
+          }
+        }
+      }
+      return false;
+    } catch (Exception e) {
+      throw table.storage().failure("read", table.dataFile(file.name()), e);
+    }
+  }
+
+  /** Lance can write lists that it cannot read, so such a file is read once before it counts. */
+  static void readBackLists(TableRef table, NewFile file, List<Column> columns) {
+    List<String> lists = columns.stream().filter(column -> column.type().contains(Type::isRepeated)).map(Column::name).toList();
+    if (lists.isEmpty()) {
+      return;
+    }
+    long window = Math.max(1, WINDOW_BYTES / Math.max(32, file.bytes() / file.rows()));
+    try (LanceFileReader reader = open(table, file)) {
+      for (long start = 0; start < file.rows(); start += window) {
+        Range range = Range.of((int) start, (int) Math.min(file.rows(), start + window));
+        long unread = range.getEnd() - start;
+        try (ArrowReader batches = reader.readAll(lists, List.of(range), 8191)) {
+          while (batches.loadNextBatch()) {
+            unread -= batches.getVectorSchemaRoot().getRowCount();
+          }
+        }
+        if (unread != 0) {
+          throw new IOException("Rows are missing");
+        }
+      }
+    } catch (Exception e) {
+      delete(table, file);
+      throw table.storage().failure("read back the columns " + Errors.quote(lists) + " just written to", table.uri(), e);
+    }
+  }
+
+  private static LanceFileReader open(TableRef table, NewFile file) throws IOException {
+    return LanceFileReader.open(table.dataFile(file.name()), table.storage().options(), Native.allocator());
+  }
+}

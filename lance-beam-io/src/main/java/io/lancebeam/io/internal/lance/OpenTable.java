@@ -1,0 +1,172 @@
+package io.lancebeam.io.internal.lance;
+
+import io.lancebeam.io.InvalidInputException;
+
+import org.apache.arrow.memory.BufferAllocator;
+import java.util.concurrent.Callable;
+import io.lancebeam.io.ConflictException;
+import io.lancebeam.io.internal.Errors;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import io.lancebeam.io.internal.table.Snapshot;
+import io.lancebeam.io.internal.storage.Storage;
+import io.lancebeam.io.StorageException;
+import io.lancebeam.io.internal.table.TableRef;
+import io.lancebeam.io.internal.table.TableState;
+import io.lancebeam.io.internal.table.Transactions;
+
+import java.lang.ref.Cleaner;
+import org.lance.Dataset;
+import org.lance.ReadOptions;
+import org.lance.Tag;
+import org.lance.Version;
+
+/** An open version of a table. */
+public final class OpenTable implements AutoCloseable {
+  private static final Cleaner CLEANER = Cleaner.create();
+  private static final int MOST_SHARED = 8;
+  private static final Map<Snapshot, OpenTable> SHARED = new LinkedHashMap<>();
+  private static final Pattern NOT_FOUND = Pattern.compile("(?i)was not found|Not found:|Version not found|Not a directory");
+
+  /** Lance would try a dead endpoint for minutes. Used for a job's first contact only. */
+  private static final Map<String, String> IMPATIENT = Map.of("client_retry_timeout", "10", "connect_timeout", "3s", "timeout", "15s");
+
+  final Dataset dataset;
+  private final Snapshot snapshot;
+  private final Cleaner.Cleanable closer;
+  private @Nullable TableState state;
+
+  private OpenTable(TableRef table, Dataset dataset) {
+    this.dataset = dataset;
+    this.closer = CLEANER.register(this, dataset::close);
+    Version version = dataset.getVersion();
+    this.snapshot = new Snapshot(table, version.getId(), version.getDataTime().toInstant());
+  }
+
+  /** A fresh handle on the newest version, unless there is no table. */
+  public static Optional<OpenTable> latest(TableRef table) {
+    Map<String, String> options = new HashMap<>(Storage.isLocal(table.uri()) ? Map.of() : IMPATIENT);
+    options.putAll(table.storage().options());
+    return open(table, new ReadOptions.Builder().setStorageOptions(options));
+  }
+
+  /** A fresh handle on the newest version of a table that must exist. */
+  public static OpenTable existing(TableRef table) {
+    return latest(table).orElseThrow(() -> missing(table));
+  }
+
+  public static InvalidInputException missing(TableRef table) {
+    return Errors.invalid("There is no %s. Check the location%s.", table, table.branch().isEmpty() ? "" : " and the branch");
+  }
+
+  /** A fresh handle on a version, unless it does not exist. */
+  public static Optional<OpenTable> at(TableRef table, long version) {
+    return open(table, new ReadOptions.Builder().setStorageOptions(table.storage().options()).setVersion(version));
+  }
+
+  private static Optional<OpenTable> open(TableRef table, ReadOptions.Builder options) {
+    BufferAllocator allocator = Native.allocator();
+    options.setIndexCacheSizeBytes(64 << 20).setMetadataCacheSizeBytes(64 << 20);
+    try {
+      return Optional.of(new OpenTable(table, Dataset.open().allocator(allocator).uri(table.folder()).readOptions(options.build()).build()));
+    } catch (Exception e) { // Lance throws IOException without declaring it.
+      RuntimeException failure = table.storage().failure("open", table.uri(), e);
+      if (failure instanceof StorageException && NOT_FOUND.matcher(e.toString()).find()) {
+        return Optional.empty();
+      }
+      throw failure;
+    }
+  }
+
+  /** This JVM's one handle on a pinned snapshot. Callers do not close it. */
+  public static OpenTable shared(Snapshot pin) {
+    synchronized (SHARED) {
+      OpenTable table = SHARED.remove(pin);
+      table = table == null ? reopen(pin) : table;
+      SHARED.put(pin, table);
+      if (SHARED.size() > MOST_SHARED) {
+        // The cleaner closes it once the scans that still use it have ended.
+        SHARED.remove(SHARED.keySet().iterator().next());
+      }
+      return table;
+    }
+  }
+
+  /**
+   * A fresh handle on a pinned snapshot.
+   *
+   * @throws ConflictException if it no longer exists
+   */
+  public static OpenTable reopen(Snapshot pin) {
+    Optional<OpenTable> found = at(pin.table(), pin.version());
+    if (found.isPresent() && found.get().snapshot.equals(pin)) {
+      return found.get();
+    }
+    found.ifPresent(OpenTable::close);
+    long newest;
+    try (OpenTable latest = latest(pin.table()).orElse(null)) {
+      newest = latest == null ? 0 : latest.snapshot.version();
+    }
+    String cause =
+        found.isEmpty() && newest > pin.version()
+            ? "a cleanup removed it. Put a tag on the version before a long job, since cleanup keeps tagged versions, and run the job again"
+            : "the table was deleted" + (newest == 0 ? "" : " and made again. Run the job again on the new table");
+    throw new ConflictException(newest, Transactions.UNKNOWN, "This job changed nothing. It read version %d of %s, but %s.".formatted(pin.version(), pin.table(), cause));
+  }
+
+  public Snapshot snapshot() {
+    return snapshot;
+  }
+
+  public synchronized TableState state() {
+    if (state == null) {
+      state = call(() -> States.read(dataset, snapshot));
+    }
+    return state;
+  }
+
+  /** Another version of this table, unless it has been removed. */
+  public Optional<OpenTable> checkout(long version) {
+    try {
+      return Optional.of(new OpenTable(snapshot.table(), dataset.checkoutVersion(version)));
+    } catch (Exception e) {
+      return at(snapshot.table(), version);
+    }
+  }
+
+  /** Every retained version, oldest first. */
+  public List<Snapshot> versions() {
+    return call(dataset::listVersions).stream()
+        .map(version -> new Snapshot(snapshot.table(), version.getId(), version.getDataTime().toInstant()))
+        .toList();
+  }
+
+  /** The version that a tag names, on whichever branch it is. */
+  public OpenTable tagged(String name) {
+    TableRef table = snapshot.table();
+    List<Tag> tags = call(() -> dataset.tags().list());
+    return tags.stream()
+        .filter(tag -> tag.getName().equals(name))
+        .findFirst()
+        .flatMap(tag -> at(new TableRef(table.uri(), tag.getBranch().orElse(""), table.storage()), tag.getVersion()))
+        .orElseThrow(() -> Errors.invalid("There is no tag %s in %s. Its tags are [%s].", Errors.quote(name), table, Errors.quote(tags.stream().map(Tag::getName).toList())));
+  }
+
+  private <T> T call(Callable<T> call) {
+    try {
+      return call.call();
+    } catch (Exception e) {
+      throw snapshot.table().storage().failure("read", snapshot.table().uri(), e);
+    }
+  }
+
+  @Override
+  public void close() {
+    closer.clean();
+  }
+}

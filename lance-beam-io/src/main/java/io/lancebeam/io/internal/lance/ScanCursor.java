@@ -1,0 +1,187 @@
+package io.lancebeam.io.internal.lance;
+
+import io.lancebeam.io.internal.table.Addresses;
+import java.util.ArrayDeque;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import java.nio.ByteOrder;
+import io.lancebeam.io.internal.cells.Cells;
+import io.lancebeam.io.internal.types.Column;
+import java.util.Deque;
+import io.lancebeam.io.internal.Errors;
+import org.apache.arrow.vector.FieldVector;
+import java.io.IOException;
+import java.util.function.IntPredicate;
+import io.lancebeam.io.InvalidInputException;
+import java.util.Iterator;
+import io.lancebeam.io.internal.types.Kind;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.lancebeam.io.internal.cells.Out;
+import io.lancebeam.io.internal.source.RowCursor;
+import io.lancebeam.io.internal.table.Scan;
+import io.lancebeam.io.internal.table.SqlText;
+import io.lancebeam.io.internal.storage.Storage;
+import io.lancebeam.io.internal.table.TableColumn;
+import io.lancebeam.io.internal.table.TableRef;
+import io.lancebeam.io.internal.cells.VectorReader;
+import org.apache.arrow.vector.VectorSchemaRoot;
+
+import io.lancebeam.io.internal.table.Scan.Slice;
+import org.apache.arrow.vector.UInt8Vector;
+import org.lance.ipc.LanceScanner;
+
+/** Reads slices of a scan that passed {@link Scanners#check}, in the order of their addresses. */
+public final class ScanCursor implements RowCursor {
+  private final OpenTable table;
+  private final Scan scan;
+  private final Iterator<Slice> slices;
+  private final List<TableColumn> stored;
+  private final boolean fetchesBlobs;
+  private final VectorReader[] readers;
+  private final IntPredicate[] nulls;
+  private final Deque<AutoCloseable> sliceResources = new ArrayDeque<>();
+  private final Deque<AutoCloseable> batchResources = new ArrayDeque<>();
+  private @Nullable ArrowReader batches;
+  private long[] addresses = new long[0];
+  private int index;
+
+  public ScanCursor(Scan scan, List<Slice> slices) {
+    this.table = OpenTable.shared(scan.snapshot());
+    this.scan = scan;
+    this.slices = slices.iterator();
+    this.stored = Column.names(scan.columns()).stream().distinct().flatMap(name -> table.state().find(name).stream()).toList();
+    this.fetchesBlobs = scan.columns().stream().anyMatch(column -> column.type().kind() == Kind.BLOB);
+    this.readers = new VectorReader[scan.columns().size()];
+    this.nulls = new IntPredicate[readers.length];
+  }
+
+  /** Moves to the next row, without reading its values. */
+  public boolean advance() {
+    if (++index < addresses.length) {
+      return true;
+    }
+    try {
+      return nextBatch();
+    } catch (Exception e) {
+      throw explain(e);
+    }
+  }
+
+  public long address() {
+    return addresses[index];
+  }
+
+  public boolean isNull(int column) {
+    return nulls[column].test(index);
+  }
+
+  /** Appends the current row's cells of a range of the scan's columns. */
+  public void write(int firstColumn, int endColumn, Out out) {
+    try {
+      for (int column = firstColumn; column < endColumn; column++) {
+        readers[column].write(index, out);
+      }
+    } catch (Exception e) {
+      throw explain(e);
+    }
+  }
+
+  @Override
+  public boolean next(Out out) {
+    boolean found = advance();
+    if (found) {
+      write(0, readers.length, out);
+    }
+    return found;
+  }
+
+  @Override
+  public String position() {
+    return "row " + Addresses.show(address()) + " of " + scan.snapshot().table();
+  }
+
+  private boolean nextBatch() throws Exception {
+    closeAll(batchResources);
+    while (true) {
+      if (batches != null && batches.loadNextBatch()) {
+        if (batches.getVectorSchemaRoot().getRowCount() > 0) {
+          bind(batches);
+          return true;
+        }
+        continue;
+      }
+      batches = null;
+      closeAll(sliceResources);
+      if (!slices.hasNext()) {
+        return false;
+      }
+      LanceScanner scanner = Scanners.open(table, scan, slices.next(), stored.stream().map(TableColumn::name).toList(), fetchesBlobs);
+      sliceResources.push(scanner);
+      batches = scanner.scanBatches();
+      sliceResources.push(batches);
+    }
+  }
+
+  private void bind(ArrowReader batch) throws IOException {
+    VectorSchemaRoot root = batch.getVectorSchemaRoot();
+    ArrowBuf buffer = ((UInt8Vector) root.getVector(Addresses.ROW_ADDRESS.name())).getDataBuffer();
+    addresses = addresses.length == root.getRowCount() ? addresses : new long[root.getRowCount()];
+    buffer.nioBuffer(0, 8 * addresses.length).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().get(addresses);
+    index = 0;
+    for (int i = 0; i < readers.length; i++) {
+      Column column = scan.columns().get(i);
+      Optional<TableColumn> source = table.state().find(column.name());
+      if (source.isEmpty()) {
+        int shift = column.equals(Addresses.FRAGMENT_ID) ? 32 : 0;
+        nulls[i] = row -> false;
+        readers[i] =
+            (row, out) -> {
+              out.writeByte(Cells.VALUE);
+              out.writeZigzag(addresses[row] >>> shift);
+            };
+        continue;
+      }
+      FieldVector vector = root.getVector(stored.indexOf(source.get()));
+      if (source.get().column().type().kind() == Kind.BLOB) {
+        BlobReader blobs = new BlobReader(table.dataset, column, vector, root.getVector("_rowid"));
+        batchResources.push(blobs);
+        readers[i] = blobs;
+        nulls[i] = blobs::isNull;
+      } else {
+        readers[i] = VectorReader.of(column.type(), vector, batch);
+        nulls[i] = vector::isNull;
+      }
+    }
+  }
+
+  private RuntimeException explain(Exception e) {
+    if (!(e instanceof InvalidInputException)) {
+      // Throws the better explanation if the version is gone.
+      OpenTable.reopen(scan.snapshot()).close();
+    }
+    TableRef ref = scan.snapshot().table();
+    SqlText filter = scan.filter();
+    if (filter != null && e.toString().matches("(?s).*(Cast error|Divide by zero|Arithmetic overflow|Execution error).*")) {
+      return Errors.invalid("Cannot filter %s by %s: %s.", ref, Errors.quote(filter.text()), Storage.brief(ref.storage().redact(e.toString())));
+    }
+    return ref.storage().failure("read", ref.uri(), e);
+  }
+
+  private static void closeAll(Deque<AutoCloseable> resources) throws Exception {
+    while (!resources.isEmpty()) {
+      resources.pop().close();
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      closeAll(batchResources);
+      closeAll(sliceResources);
+    } catch (Exception e) {
+      throw explain(e);
+    }
+  }
+}

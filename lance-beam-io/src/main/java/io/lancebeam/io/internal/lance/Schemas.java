@@ -1,0 +1,83 @@
+package io.lancebeam.io.internal.lance;
+
+import java.util.ArrayList;
+import org.apache.arrow.c.ArrowArrayStream;
+import io.lancebeam.io.internal.types.ArrowTypes;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.table.Format;
+import java.util.HashMap;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import io.lancebeam.io.internal.storage.Storage;
+import io.lancebeam.io.internal.table.TableRef;
+import java.util.UUID;
+
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.lance.Dataset;
+import org.lance.WriteParams;
+import org.lance.schema.LanceField;
+
+/** Arrow fields that carry Lance's field ids, which is how a commit states a schema. */
+public final class Schemas {
+  private static final String FIELD_ID = "lance:field_id";
+
+  /** A top-level field, with the ids of it and of all below it in pre-order. */
+  record Numbered(Field field, List<Integer> ids) {
+    Numbered renamed(String name) {
+      return new Numbered(new Field(name, field.getFieldType(), field.getChildren()), ids);
+    }
+  }
+
+  private Schemas() {}
+
+  /** Refuses new columns that Lance does not take. */
+  public static void check(List<Column> columns, Format format, TableRef table) {
+    try {
+      number(columns, format, 0);
+    } catch (IllegalArgumentException | UnsupportedOperationException e) {
+      throw Errors.invalid("Lance cannot store the columns %s in %s: %s.", Errors.quote(Column.names(columns)), table, Storage.brief(e.toString()));
+    }
+  }
+
+  static List<Numbered> of(Dataset dataset, int shift) {
+    List<Field> fields = dataset.getSchema().getFields();
+    List<LanceField> numbered = dataset.getLanceSchema().fields();
+    return IntStream.range(0, fields.size())
+        .mapToObj(i -> new Numbered(withIds(fields.get(i), numbered.get(i), shift), States.ids(numbered.get(i)).map(id -> id + shift).toList()))
+        .toList();
+  }
+
+  /** Lets Lance number new columns, in an empty table in memory, as it numbers them in a file. */
+  static List<Numbered> number(List<Column> columns, Format format, int firstId) {
+    if (columns.isEmpty()) {
+      return List.of();
+    }
+    Schema schema = ArrowTypes.toSchema(columns.stream().map(column -> Encodings.declared(column, format)).toList(), format.layout());
+    try (Dataset trial = inMemory(schema, format, Optional::empty)) {
+      return of(trial, firstId);
+    }
+  }
+
+  /** A table that lives as long as its handle. */
+  static Dataset inMemory(Schema schema, Format format, BatchStream.Batches batches) {
+    try (ArrowArrayStream stream = BatchStream.export(schema, batches)) {
+      return Dataset.write().allocator(Native.allocator()).stream(stream).uri("memory://" + UUID.randomUUID()).dataStorageVersion(format.version()).execute();
+    }
+  }
+
+  /** The element of a fixed-size list is an Arrow field, but has no id. */
+  private static Field withIds(Field field, LanceField lance, int shift) {
+    Map<String, String> metadata = new HashMap<>(field.getMetadata());
+    metadata.put(FIELD_ID, Integer.toString(lance.getId() + shift));
+    List<Field> children = new ArrayList<>(field.getChildren());
+    for (int i = 0; i < lance.getChildren().size(); i++) {
+      children.set(i, withIds(children.get(i), lance.getChildren().get(i), shift));
+    }
+    return new Field(field.getName(), new FieldType(field.isNullable(), field.getType(), null, metadata), children);
+  }
+}

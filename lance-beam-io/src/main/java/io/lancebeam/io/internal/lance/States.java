@@ -1,0 +1,107 @@
+package io.lancebeam.io.internal.lance;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import io.lancebeam.io.internal.types.ArrowTypes;
+import java.util.stream.Collectors;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.table.Format;
+import io.lancebeam.io.internal.table.FragmentState;
+import io.lancebeam.io.internal.types.Kind;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import io.lancebeam.io.internal.table.Snapshot;
+import java.util.stream.Stream;
+import io.lancebeam.io.internal.table.TableColumn;
+import io.lancebeam.io.internal.table.TableState;
+import io.lancebeam.io.internal.types.Type;
+import io.lancebeam.io.internal.cells.VectorReader;
+
+import org.apache.arrow.vector.types.pojo.Field;
+import org.lance.Dataset;
+import org.lance.Fragment;
+import org.lance.FragmentMetadata;
+import org.lance.fragment.DeletionFile;
+import org.lance.ipc.LanceScanner;
+import org.lance.ipc.ScanOptions;
+import org.lance.schema.LanceField;
+import org.lance.schema.LanceSchema;
+
+/** Copies what a manifest says into a {@link TableState}. */
+final class States {
+  private States() {}
+
+  static TableState read(Dataset dataset, Snapshot snapshot) throws Exception {
+    List<TableColumn> columns = new ArrayList<>();
+    List<String> dictionaries = new ArrayList<>();
+    Map<String, String> schemaMetadata = Map.of();
+    try {
+      LanceSchema schema = dataset.getLanceSchema();
+      List<Field> fields = dataset.getSchema().getFields();
+      for (int i = 0; i < fields.size(); i++) {
+        columns.add(new TableColumn(ArrowTypes.toColumn(fields.get(i)), ids(schema.fields().get(i)).toList()));
+      }
+      schemaMetadata = schema.metadata();
+    } catch (RuntimeException e) {
+      columns.clear();
+      readWithDictionaries(dataset, columns, dictionaries);
+      if (dictionaries.isEmpty()) {
+        throw e;
+      }
+    }
+    Map<Integer, FragmentState> fragments = new LinkedHashMap<>();
+    dataset.getFragments().forEach(fragment -> fragments.put(fragment.getId(), fragment(fragment)));
+    List<TableState.Index> indexes =
+        dataset.getIndexes().stream()
+            .map(index -> new TableState.Index(index.name(), Set.copyOf(index.fields()), index.fragments().map(Set::copyOf)))
+            .toList();
+    return new TableState(
+        snapshot, new Format(dataset.getLanceFileFormatVersion()), dataset.hasStableRowIds(), columns, dictionaries, fragments, indexes, dataset.getConfig(), schemaMetadata);
+  }
+
+  static Stream<Integer> ids(LanceField field) {
+    return Stream.concat(Stream.of(field.getId()), field.getChildren().stream().flatMap(States::ids));
+  }
+
+  /** Only a scan tells the schema of a table with a dictionary column. */
+  private static void readWithDictionaries(Dataset dataset, List<TableColumn> columns, List<String> dictionaries) throws Exception {
+    try (LanceScanner scanner = dataset.newScan(new ScanOptions.Builder().limit(1).build());
+        ArrowReader reader = scanner.scanBatches()) {
+      for (Field field : reader.getVectorSchemaRoot().getSchema().getFields()) {
+        Column column = VectorReader.columnOf(field, reader);
+        boolean blob = BlobReader.isDescriptor(field);
+        columns.add(new TableColumn(blob ? column.withType(Type.of(Kind.BLOB)) : column, List.of()));
+        if (hasDictionary(field)) {
+          dictionaries.add(field.getName());
+        }
+      }
+    }
+  }
+
+  private static boolean hasDictionary(Field field) {
+    return field.getDictionary() != null || field.getChildren().stream().anyMatch(States::hasDictionary);
+  }
+
+  private static FragmentState fragment(Fragment fragment) {
+    FragmentMetadata metadata = fragment.metadata();
+    DeletionFile deletions = metadata.getDeletionFile();
+    List<FragmentState.File> files =
+        metadata.getFiles().stream()
+            .map(file -> new FragmentState.File(file.getPath(), Arrays.stream(file.getFields()).boxed().collect(Collectors.toUnmodifiableSet()), Objects.requireNonNullElse(file.getFileSizeBytes(), 0L)))
+            .toList();
+    // Early releases of Lance recorded wrong counts, or none.
+    boolean legacy = metadata.getFiles().stream().anyMatch(file -> file.getFileMajorVersion() == 0 && file.getFileMinorVersion() < 3);
+    boolean counted = !legacy && (deletions == null || deletions.getNumDeletedRows() != null);
+    long live = counted ? metadata.getNumRows() : fragment.countRows();
+    return new FragmentState(
+        fragment.getId(),
+        legacy ? live : metadata.getPhysicalRows(),
+        live,
+        deletions == null ? "" : deletions.getReadVersion() + "-" + deletions.getId(),
+        files);
+  }
+}

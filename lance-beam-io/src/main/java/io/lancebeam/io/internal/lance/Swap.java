@@ -1,0 +1,70 @@
+package io.lancebeam.io.internal.lance;
+
+import io.lancebeam.io.internal.table.Edit;
+import io.lancebeam.io.InvalidInputException;
+import java.util.List;
+import java.util.Map;
+import io.lancebeam.io.internal.table.NewFile;
+import org.jspecify.annotations.Nullable;
+import java.util.OptionalLong;
+import java.util.regex.Pattern;
+import io.lancebeam.io.internal.Probe;
+import io.lancebeam.io.StorageException;
+import io.lancebeam.io.internal.table.TableRef;
+import static java.util.Objects.requireNonNull;
+
+import org.lance.CommitBuilder;
+import org.lance.Dataset;
+import org.lance.Transaction;
+import org.lance.operation.Operation;
+
+/** One attempt to publish an edit as the version after a given one. */
+public final class Swap {
+  /**
+   * At read version 0, Lance overwrites a table that has appeared meanwhile. At a version that
+   * cannot exist it fails instead, while it ignores the number if there is still no table.
+   */
+  private static final long NO_VERSION = 0xffffffffL;
+
+  private static final Pattern LOST_RACE = Pattern.compile("(?i)commit conflict|Incompatible transaction|Too many concurrent writers|Failed to commit the transaction after|already exists|was not found");
+
+  private Swap() {}
+
+  /**
+   * Commits on top of the base, or makes the table if there is none.
+   *
+   * @return the new version, or nothing if another writer was first
+   * @throws InvalidInputException if the commit was refused
+   * @throws StorageException if its outcome is unknown
+   */
+  public static OptionalLong attempt(TableRef table, @Nullable OpenTable base, Edit edit, List<NewFile> files, Map<String, String> properties) {
+    // By location, Lance opens the base anew. An old handle would pass over versions cleaned up.
+    CommitBuilder commit = new CommitBuilder(table.folder(), Native.allocator()).writeParams(table.storage().options()).maxRetries(1);
+    if (edit instanceof Edit.Replace replace) {
+      commit.storageFormat(replace.format().version());
+    }
+    Transaction.Builder builder = new Transaction.Builder().readVersion(base == null ? NO_VERSION : base.snapshot().version()).transactionProperties(properties);
+    try (Transaction transaction = builder.operation(operation(edit, files, base)).build()) {
+      Probe.BEFORE_COMMIT.reached();
+      try (Dataset committed = commit.execute(transaction)) {
+        return OptionalLong.of(committed.version());
+      } catch (Exception e) { // Lance throws IOException without declaring it.
+        if (LOST_RACE.matcher(e.toString()).find()) {
+          return OptionalLong.empty();
+        }
+        throw table.storage().failure("commit to", table.uri(), e);
+      }
+    }
+  }
+
+  private static Operation operation(Edit edit, List<NewFile> files, @Nullable OpenTable base) {
+    if (edit instanceof Edit.Replace replace) {
+      return Operations.replace(replace, files);
+    } else if (edit instanceof Edit.Rewrite rewrite) {
+      return Operations.rewrite(rewrite, files, requireNonNull(base));
+    } else if (edit instanceof Edit.Reshape reshape) {
+      return Operations.reshape(reshape, files, requireNonNull(base));
+    }
+    return Operations.configure((Edit.Configure) edit);
+  }
+}

@@ -1,0 +1,70 @@
+package io.lancebeam.io.internal.source;
+
+import java.math.BigDecimal;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.types.Compatibility;
+import io.lancebeam.io.internal.cells.Converter;
+import java.util.EnumSet;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import io.lancebeam.io.internal.types.Type;
+import io.lancebeam.io.internal.cells.ValueDecoder;
+import io.lancebeam.io.internal.cells.ValueEncoder;
+
+import io.lancebeam.io.internal.source.text.TextValues;
+import io.lancebeam.io.internal.types.Kind.Family;
+
+/** Gives a source's columns the types that the user stated. A cast may print or parse text. */
+public final class Casts {
+  private static final Set<Family> PRINTABLE = EnumSet.of(Family.BOOLEAN, Family.INTEGER, Family.DECIMAL, Family.DATE);
+
+  private Casts() {}
+
+  /** The settings, like the stated types, change what is read, and so join its identity. */
+  public static OpenSource apply(OpenSource source, Map<String, Type> stated, String settings) {
+    String identity = source.identity() + stated + settings;
+    List<Column> from = source.columns();
+    List<Column> to =
+        from.stream().map(column -> SourceRequest.spelling(column.name(), stated.keySet()).map(stated::get).map(column::withType).orElse(column)).toList();
+    if (to.equals(from)) {
+      return new OpenSource(source.name(), from, source.splits(), identity);
+    }
+    for (int i = 0; i < from.size(); i++) {
+      if (!prints(from.get(i).type(), to.get(i).type()) && !parses(from.get(i).type(), to.get(i).type())) {
+        Compatibility.checkConvertible(from.get(i).type(), to.get(i), source.name());
+      }
+    }
+    Shape shape = () -> Converter.inTurn(IntStream.range(0, from.size()).mapToObj(i -> cast(from.get(i).type(), to.get(i))).toList());
+    return new OpenSource(source.name(), to, source.splits().stream().<Split>map(split -> new ShapedSplit(split, shape)).toList(), identity);
+  }
+
+  private static boolean prints(Type from, Type to) {
+    return PRINTABLE.contains(from.family()) && to.family() == Family.TEXT;
+  }
+
+  private static boolean parses(Type from, Type to) {
+    return from.family() == Family.TEXT && to.family() != Family.TEXT && to.family() != Family.BYTES;
+  }
+
+  private static Converter cast(Type from, Column to) {
+    Function<Object, @Nullable Object> change;
+    if (prints(from, to.type())) {
+      change = value -> value instanceof BigDecimal decimal ? decimal.toPlainString() : value.toString();
+    } else if (parses(from, to.type())) {
+      Function<String, ?> parser = TextValues.parser(to);
+      change = value -> parser.apply((String) value);
+    } else {
+      return Converter.of(from, to);
+    }
+    ValueDecoder decoder = ValueDecoder.of(from);
+    ValueEncoder encoder = ValueEncoder.of(to);
+    return (in, out) -> {
+      Object value = decoder.read(in);
+      encoder.write(value == null ? null : change.apply(value), out);
+    };
+  }
+}

@@ -1,0 +1,67 @@
+package io.lancebeam.io.internal.source;
+
+import io.lancebeam.io.internal.types.Column;
+import java.util.function.Consumer;
+import java.util.List;
+import io.lancebeam.io.internal.lance.OpenTable;
+import io.lancebeam.io.internal.cells.Out;
+import io.lancebeam.io.internal.table.Scan;
+import io.lancebeam.io.internal.lance.ScanCursor;
+import io.lancebeam.io.internal.lance.Scanners;
+import io.lancebeam.io.internal.table.TableState;
+
+/** A Lance table as a source. */
+public final class LanceSource {
+  private static final int SAMPLE_ROWS = 256;
+  private static final int SAMPLE_BYTES = 4 << 20;
+
+  private record TableSplit(Scan scan, Scan.Slice slice, long bytes) implements Split {
+    @Override
+    public long rows() {
+      return scan.filter() == null ? slice.rows() : -1;
+    }
+
+    @Override
+    public RowCursor open() {
+      return new ScanCursor(scan, List.of(slice));
+    }
+  }
+
+  private LanceSource() {}
+
+  /** Splits a scan by fragment, and by row range inside large fragments. */
+  public static List<Split> splits(Scan scan) {
+    Scanners.check(scan);
+    TableState table = OpenTable.shared(scan.snapshot()).state();
+    return scan.slices(table).stream()
+        .<Split>map(slice -> new TableSplit(scan, slice, slice.rows() * scan.rowBytes(table, table.fragment(slice.fragments().get(0)), true)))
+        .toList();
+  }
+
+  /** Blob columns give their bytes. */
+  public static OpenSource open(TableState table, SourceRequest request, Consumer<Scan> onScan) {
+    List<Column> stored = table.columns();
+    List<SourceRequest.Pick> picks = request.pick(Column.names(stored), table.table().toString());
+    Scan scan = new Scan(table.snapshot(), picks.stream().map(pick -> stored.get(pick.index())).toList(), null);
+    onScan.accept(scan);
+    List<Split> splits = splits(scan);
+    // File sizes say little about compressed values, and nothing about large blobs.
+    long sampled = splits.isEmpty() ? 0 : sampleRowBytes(splits.get(0));
+    return new OpenSource(
+        table.table().toString(),
+        picks.stream().map(pick -> stored.get(pick.index()).withName(pick.name())).toList(),
+        splits.stream().<Split>map(split -> new TableSplit(scan, ((TableSplit) split).slice(), Math.max(split.bytes(), split.rows() * sampled))).toList(),
+        table.snapshot().toString());
+  }
+
+  private static long sampleRowBytes(Split split) {
+    Out rows = new Out();
+    int count = 0;
+    try (RowCursor cursor = split.open()) {
+      while (count < SAMPLE_ROWS && rows.size() < SAMPLE_BYTES && cursor.next(rows)) {
+        count++;
+      }
+    }
+    return rows.size() / Math.max(1, count);
+  }
+}

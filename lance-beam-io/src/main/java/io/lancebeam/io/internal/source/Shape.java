@@ -1,0 +1,17 @@
+package io.lancebeam.io.internal.source;
+
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.cells.Converter;
+import java.util.List;
+import java.io.Serializable;
+
+/** Makes converters that rewrite a row, for one thread each. */
+@FunctionalInterface
+public interface Shape extends Serializable {
+  Converter newConverter();
+
+  /** Converts each column to the one in the same place. */
+  static Shape converting(List<Column> from, List<Column> to) {
+    return () -> Converter.ofRow(from, to);
+  }
+}

@@ -1,0 +1,20 @@
+package io.lancebeam.io.internal.table;
+
+import java.util.List;
+import java.io.Serializable;
+
+/**
+ * A data file that a worker wrote, and that no version names yet.
+ *
+ * @param fragment the fragment that it gives columns to, or {@link #NEW_FRAGMENT}
+ * @param order its place among new fragments
+ * @param fields ids that count the job's own columns from 0, in pre-order
+ */
+public record NewFile(int fragment, long order, String name, long rows, long bytes, List<Integer> fields, List<Integer> columnIndices, int majorVersion, int minorVersion)
+    implements Serializable {
+  public static final int NEW_FRAGMENT = -1;
+
+  public boolean isNewFragment() {
+    return fragment == NEW_FRAGMENT;
+  }
+}

@@ -1,0 +1,97 @@
+package io.lancebeam.io.internal.table;
+
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import io.lancebeam.io.internal.types.Column;
+import java.util.HashSet;
+import io.lancebeam.io.internal.types.Kind;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.io.Serializable;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.TreeSet;
+
+/**
+ * What to read from a snapshot.
+ *
+ * @param columns the columns as they are read: a blob column of the type {@code blob} gives bytes,
+ *     and otherwise descriptors; the fields of {@link Addresses} may be among them
+ */
+public record Scan(Snapshot snapshot, List<Column> columns, @Nullable SqlText filter) implements Serializable {
+  /** A scan reads ahead, so this bounds its native memory. */
+  private static final long SLICE_BYTES = 32 << 20;
+
+  /**
+   * Whole fragments, or a range of one. A range counts live rows, or physical rows under a filter.
+   *
+   * @param rows the live rows in it before any filter
+   */
+  public record Slice(List<Integer> fragments, long start, long end, boolean whole, long rows) implements Serializable {}
+
+  /** The names of the table's columns that the result depends on. */
+  public Set<String> reads(TableState table) {
+    return Stream.concat(columns.stream(), filter == null ? Stream.empty() : filter.columnsAmong(table.columns()).stream())
+        .map(Column::name)
+        .filter(name -> table.find(name).isPresent())
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  /** About how many bytes Lance scans for a row, or with blobs, how many the row holds. */
+  public long rowBytes(TableState table, FragmentState fragment, boolean withBlobs) {
+    long fixed = 1;
+    Set<FragmentState.File> files = new HashSet<>();
+    for (Column column : columns) {
+      fixed += column.type().estimatedBytes();
+      boolean blob = column.type().kind() == Kind.BLOB;
+      if (blob ? withBlobs : !column.type().hasFixedSize()) {
+        table.find(column.name()).ifPresent(stored -> files.addAll(fragment.filesOf(stored)));
+      }
+    }
+    long stored = files.stream().mapToLong(FragmentState.File::bytes).sum();
+    return Math.max(fixed, stored / Math.max(1, fragment.physicalRows()));
+  }
+
+  /** Cuts a fragment into slices of bounded bytes, and of at most this many rows. */
+  public List<Slice> slices(TableState table, FragmentState fragment, long mostRows) {
+    long total = filter == null ? fragment.liveRows() : fragment.physicalRows();
+    long most = Math.max(1, Math.min(mostRows, SLICE_BYTES / rowBytes(table, fragment, false)));
+    long count = (total + most - 1) / most;
+    List<Slice> slices = new ArrayList<>();
+    for (long i = 0; i < count; i++) {
+      long start = total * i / count;
+      long end = total * (i + 1) / count;
+      slices.add(new Slice(List.of(fragment.id()), start, end, count == 1, count == 1 ? fragment.liveRows() : end - start));
+    }
+    return slices;
+  }
+
+  /** Slices the whole table, with small fragments together. */
+  public List<Slice> slices(TableState table) {
+    List<Slice> slices = new ArrayList<>();
+    List<Integer> together = new ArrayList<>();
+    long rows = 0;
+    long bytes = 0;
+    for (FragmentState fragment : table.fragments().values()) {
+      long size = fragment.physicalRows() * rowBytes(table, fragment, true);
+      boolean small = size < SLICE_BYTES / 32;
+      if (!together.isEmpty() && (!small || bytes > SLICE_BYTES / 8 || together.size() == 64)) {
+        slices.add(new Slice(List.copyOf(together), 0, 0, true, rows));
+        together.clear();
+        rows = 0;
+        bytes = 0;
+      }
+      if (small) {
+        together.add(fragment.id());
+        rows += fragment.liveRows();
+        bytes += size;
+      } else {
+        slices.addAll(slices(table, fragment, Long.MAX_VALUE));
+      }
+    }
+    if (!together.isEmpty()) {
+      slices.add(new Slice(together, 0, 0, true, rows));
+    }
+    return slices;
+  }
+}

@@ -1,0 +1,121 @@
+package io.lancebeam.io.internal.table;
+
+import java.util.stream.Collectors;
+
+import java.util.Collections;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.types.Compatibility;
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.types.Kind;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import io.lancebeam.io.internal.types.Type;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * What one version of a table holds.
+ *
+ * @param fragments by id, in the table's order
+ * @param dictionaryColumns these keep Lance from telling field ids, so that no column has any
+ */
+public record TableState(
+    Snapshot snapshot,
+    Format format,
+    boolean stableRowIds,
+    List<TableColumn> tableColumns,
+    List<String> dictionaryColumns,
+    Map<Integer, FragmentState> fragments,
+    List<Index> indexes,
+    Map<String, String> properties,
+    Map<String, String> schemaMetadata) {
+
+  /** An index; it has no list of fragments if the Lance that built it kept none. */
+  public record Index(String name, Set<Integer> fields, Optional<Set<Integer>> fragments) {}
+
+  public TableRef table() {
+    return snapshot.table();
+  }
+
+  public List<Column> columns() {
+    return tableColumns.stream().map(TableColumn::column).toList();
+  }
+
+  /** The named columns, which must exist. */
+  public List<Column> columns(List<String> names) {
+    return Column.select(columns(), names, table().toString());
+  }
+
+  public Optional<TableColumn> find(String name) {
+    return tableColumns.stream().filter(column -> column.name().equals(name)).findFirst();
+  }
+
+  /** A column that must exist. */
+  public TableColumn column(String name) {
+    return find(name).orElseThrow(() -> Column.missing(name, table().toString(), Column.names(columns())));
+  }
+
+  public FragmentState fragment(int id) {
+    return requireNonNull(fragments.get(id));
+  }
+
+  public long rows() {
+    return fragments.values().stream().mapToLong(FragmentState::liveRows).sum();
+  }
+
+  public List<Index> indexesOn(TableColumn column) {
+    return indexes.stream().filter(index -> !Collections.disjoint(index.fields(), column.fieldIds())).toList();
+  }
+
+  /** Refuses a table whose columns or rows cannot be changed safely. */
+  public void checkEditable() {
+    Errors.require(
+        format.isWritable(),
+        "Cannot write to %s: it is in format %s, and only 2.0, 2.1 and 2.2 can be written. Copy it into a new table first.",
+        table(), format);
+    Errors.require(
+        dictionaryColumns.isEmpty(),
+        "Cannot write to %s: Lance's Java library cannot change a table with a dictionary column (%s). Copy it into a new table first, which stores that column's plain values.",
+        table(), Errors.quote(dictionaryColumns));
+  }
+
+  /** A column as it is added here: nullable, and a blob if a table property says so. */
+  public Column asNewColumn(Column column) {
+    Errors.require(
+        find(column.name()).isEmpty(),
+        "Cannot add column %s to %s: it exists already. Update it instead, or choose another name.",
+        Errors.quote(column.name()), table());
+    Column added = column.withNullable(true);
+    if ("blob".equalsIgnoreCase(properties.get(column.name() + ".lance.encoding"))) {
+      added = added.withType(Type.of(Kind.BLOB));
+      }
+ Compatibility.checkConvertible(column.type(), added, table().toString());
+    format.checkNewColumn(added, table());
+    return added;
+  }
+
+  /** Refuses new rows that would lack a NOT NULL column. */
+  public void checkInsertable(List<String> given) {
+    List<String> lacking = columns().stream().filter(column -> !column.nullable() && !given.contains(column.name())).map(Column::name).toList();
+    Errors.require(
+        lacking.isEmpty(),
+        "Cannot insert rows into %s without a value for %s, which is NOT NULL. Add it to the input.",
+        table(), Errors.quote(lacking));
+  }
+
+  /** Each column's type, by its name. */
+  public Map<String, Type> types() {
+    return columns().stream().collect(Collectors.toMap(Column::name, Column::type));
+  }
+
+  /** The existing columns that the given ones go into, by name. */
+  public List<Column> targetsOf(List<Column> given) {
+    List<Column> targets = columns(Column.names(given));
+    for (int i = 0; i < targets.size(); i++) {
+      Compatibility.checkConvertible(given.get(i).type(), targets.get(i), table().toString());
+      format.checkExistingColumn(targets.get(i), table());
+    }
+    return targets;
+  }
+}

@@ -1,0 +1,42 @@
+package io.lancebeam.io.internal.write;
+
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
+import org.jspecify.annotations.Nullable;
+import io.lancebeam.io.internal.job.Tally;
+import static java.util.Objects.requireNonNull;
+
+/** Writes each bundle's chunks into fragments of its own. */
+final class WriteChunks extends DoFn<byte[], Tally> {
+  private static final long serialVersionUID = 1L;
+
+  private final FragmentWriter.Target target;
+  private transient @Nullable FragmentWriter writer;
+
+  WriteChunks(FragmentWriter.Target target) {
+    this.target = target;
+  }
+
+  @StartBundle
+  public void start() {
+    abandon();
+    writer = new FragmentWriter(target, 0);
+  }
+
+  @ProcessElement
+  public void process(@Element byte[] chunk) {
+    target.job().outcomes().watch(() -> requireNonNull(writer).addAll(chunk));
+  }
+
+  @FinishBundle
+  public void finish(FinishBundleContext context) {
+    target.job().outcomes().watch(() -> context.output(requireNonNull(writer).finish(), GlobalWindow.INSTANCE.maxTimestamp(), GlobalWindow.INSTANCE));
+  }
+
+  @Teardown
+  public void abandon() {
+    if (writer != null) {
+      writer.close();
+    }
+  }
+}
