@@ -14,6 +14,9 @@ import org.brotli.dec.BrotliInputStream;
 
 /** Decompresses pages, in Java alone. */
 final class Codecs {
+  private static final int ZSTD_MAGIC = 0xfd2fb528;
+  private static final int WINDOW_OF_8_MIB = 13 << 3;
+
   /** Each has large buffers of its own, too many to keep for every column. */
   private static final ThreadLocal<Decompressor> ZSTD =
       ThreadLocal.withInitial(ZstdDecompressor::new);
@@ -27,7 +30,7 @@ final class Codecs {
       produced =
           switch (codec) {
             case SNAPPY -> block(new SnappyDecompressor(), page, target, 0, size);
-            case ZSTD -> block(ZSTD.get(), page, target, 0, size);
+            case ZSTD -> block(ZSTD.get(), withSmallWindow(page), target, 0, size);
             case LZ4_RAW -> block(new Lz4Decompressor(), page, target, 0, size);
             case LZ4 -> framedOrRaw(new Lz4Decompressor(), page, target, size);
             case LZO -> framedOrRaw(new LzoDecompressor(), page, target, size);
@@ -44,6 +47,19 @@ final class Codecs {
   private static int block(Decompressor codec, Bytes data, byte[] target, int start, int size) {
     int length = data.remaining();
     return codec.decompress(data.array, data.take(length), length, target, start, size);
+  }
+
+  /**
+   * Streaming writers at the highest levels declare a window over 8 MiB, which the decompressor
+   * refuses. The whole page is in memory here, so the window plays no part.
+   */
+  private static Bytes withSmallWindow(Bytes page) {
+    int frame = page.copy().take(6);
+    boolean hasWindow = (page.array[frame + 4] & 0x20) == 0;
+    if (Bytes.intAt(page.array, frame) == ZSTD_MAGIC && hasWindow) {
+      page.array[frame + 5] = (byte) Math.min(page.array[frame + 5] & 0xff, WINDOW_OF_8_MIB);
+    }
+    return page;
   }
 
   /** Writers disagree on whether these codecs have Hadoop's framing. */

@@ -108,7 +108,7 @@ final class ParquetFile {
     for (Origin origin : origins) {
       bytes +=
           origin instanceof Origin.Stored stored
-              ? sizes.bytes(stored.node(), group)
+              ? sizes.bytes(stored, group)
               : (double) group.rows() * ((Origin.Constant) origin).cell().length;
     }
     long most = Math.min(group.rows(), 1L << 24) * Limits.ROW_BYTES;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.airlift.compress.zstd.ZstdCompressor;
 import io.lancebeam.io.InvalidInputException;
 import io.lancebeam.io.internal.cells.Out;
 import io.lancebeam.io.internal.source.OpenSource;
@@ -116,6 +117,20 @@ class ParquetPagesTest {
       assertThat(Reading.cells(Reading.open(file.write(folder.resolve("packed")))))
           .containsExactlyElementsOf(expected);
     }
+  }
+
+  @Test
+  void readsZstdFramesWithLargeWindows() {
+    byte[] plain = "lance ".repeat(200).getBytes(UTF_8);
+    byte[] frame = new byte[2000];
+    int length = new ZstdCompressor().compress(plain, 0, plain.length, frame, 1, 1900);
+    // Turns the single segment into a frame that declares a window of 128 MiB.
+    System.arraycopy(frame, 1, frame, 0, 5);
+    frame[4] &= ~0x20;
+    frame[5] = (byte) (17 << 3);
+    byte[] target = new byte[plain.length];
+    Codecs.decompress(CompressionCodec.ZSTD, new Bytes(frame, 0, length + 1), target, plain.length);
+    assertThat(target).isEqualTo(plain);
   }
 
   @Test
