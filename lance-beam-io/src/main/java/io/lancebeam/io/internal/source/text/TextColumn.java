@@ -1,0 +1,12 @@
+package io.lancebeam.io.internal.source.text;
+
+import io.lancebeam.io.internal.types.Column;
+import java.util.List;
+import java.io.Serializable;
+
+/** A chosen column, and how the files spell its values. */
+record TextColumn(Column column, Spelling spelling) implements Serializable {
+  static List<Column> columns(List<TextColumn> columns) {
+    return columns.stream().map(TextColumn::column).toList();
+  }
+}
