@@ -1,7 +1,7 @@
 package io.lancebeam.io.internal.source.text;
 
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,12 +1,11 @@
 package io.lancebeam.io.internal.source.text;
 
+import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
+import de.siegmar.fastcsv.reader.RecordWrapper;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
-
-import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
-import de.siegmar.fastcsv.reader.RecordWrapper;
 
 /** Builds rows for FastCSV, whose own handlers cannot tell an empty field from a quoted one. */
 final class CsvRowHandler extends AbstractBaseCsvCallbackHandler<CsvRow> {
@@ -29,8 +28,8 @@ final class CsvRowHandler extends AbstractBaseCsvCallbackHandler<CsvRow> {
 
   /** The number of the field being read. */
   int field() {
- return getFieldCount() + 1;
-}
+    return getFieldCount() + 1;
+  }
 
   long line() {
     return linesAbove + getStartingLineNumber();

@@ -1,17 +1,14 @@
 package io.lancebeam.io.internal.source.text;
 
-import java.util.ArrayList;
-import io.lancebeam.io.internal.Errors;
-import java.util.stream.IntStream;
+import de.siegmar.fastcsv.reader.CsvParseException;
 import io.lancebeam.io.InvalidInputException;
+import io.lancebeam.io.StorageException;
+import io.lancebeam.io.internal.Errors;
 import java.util.Iterator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import java.util.regex.Pattern;
-import io.lancebeam.io.StorageException;
-
-import de.siegmar.fastcsv.reader.CsvParseException;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The header and the data rows of a CSV file. It skips blank rows and refuses broken ones. */
 final class CsvRows implements AutoCloseable {
@@ -40,7 +37,11 @@ final class CsvRows implements AutoCloseable {
     try {
       input.skipLines(layout.headerLine() - 1);
       handler = new CsvRowHandler(layout.headerLine() - 1, input::startRecord);
-      parser = CsvLayout.builder(layout.delimiter()).acceptCharsAfterQuotes(false).build(handler, input).iterator();
+      parser =
+          CsvLayout.builder(layout.delimiter())
+              .acceptCharsAfterQuotes(false)
+              .build(handler, input)
+              .iterator();
       header = readHeader(layout);
     } catch (RuntimeException e) {
       input.close();
@@ -53,12 +54,19 @@ final class CsvRows implements AutoCloseable {
   private CsvRow readHeader(CsvLayout layout) {
     CsvRow first = read();
     if (first == null || first.extent() == 0) {
-      throw file.error("It is empty%s: it has no header. Export the file again, or leave it out.", layout.headerLine() > 1 ? " from line " + layout.headerLine() : "");
+      throw file.error(
+          "It is empty%s: it has no header. Export the file again, or leave it out.",
+          layout.headerLine() > 1 ? " from line " + layout.headerLine() : "");
     }
     if (first.size() > Survey.MOST_COLUMNS) {
-      throw file.errorAt(first.line(), "The header is over the limit of %s columns. Put long series in one column as a JSON array.", Survey.MOST_COLUMNS);
+      throw file.errorAt(
+          first.line(),
+          "The header is over the limit of %s columns. Put long series in one column as a JSON array.",
+          Survey.MOST_COLUMNS);
     }
-    if (first.extent() > 1 && first.fields().subList(1, first.extent()).stream().allMatch(name -> name != null && name.startsWith(" "))) {
+    if (first.extent() > 1
+        && first.fields().subList(1, first.extent()).stream()
+            .allMatch(name -> name != null && name.startsWith(" "))) {
       handler.stripPadding();
     }
     return first;
@@ -101,24 +109,43 @@ final class CsvRows implements AutoCloseable {
     if (isTotal()) {
       ahead = read();
       if (ahead == null) {
-        throw file.errorAt(row.line(), "The last row, %s, looks like a row of totals. Remove it, or put that word in quotes if the row is data.", Errors.quote(row.text(0)));
+        throw file.errorAt(
+            row.line(),
+            "The last row, %s, looks like a row of totals. Remove it, or put that word in quotes if the row is data.",
+            Errors.quote(row.text(0)));
       }
     }
     return true;
   }
 
   private InvalidInputException ragged() {
-    String which = row.size() < width ? "column " + Errors.quote(name(row.size())) + " is missing from the row that starts with " + Errors.quote(row.text(0)) : Errors.quote(row.text(row.extent() - 1)) + " has no column";
-    return file.errorAt(row.line(), "The row has %s fields, but the header on line %s has %s: %s. Correct the row, with quotes right around any value that holds the delimiter, or set the source option delimiter or headerLine.", row.size(), header.line(), width, which);
+    String which =
+        row.size() < width
+            ? "column "
+                + Errors.quote(name(row.size()))
+                + " is missing from the row that starts with "
+                + Errors.quote(row.text(0))
+            : Errors.quote(row.text(row.extent() - 1)) + " has no column";
+    return file.errorAt(
+        row.line(),
+        "The row has %s fields, but the header on line %s has %s: %s. Correct the row, with quotes right around any value that holds the delimiter, or set the source option delimiter or headerLine.",
+        row.size(),
+        header.line(),
+        width,
+        which);
   }
 
   /** A label, then nothing but numbers and gaps, and some of each. */
   private boolean isTotal() {
-    if (row.firstQuoted() || !row.fields().contains(null) || !TOTAL.matcher(row.text(0)).matches()) {
+    if (row.firstQuoted()
+        || !row.fields().contains(null)
+        || !TOTAL.matcher(row.text(0)).matches()) {
       return false;
     }
     List<String> filled = row.filled();
-    return filled.size() > 1 && filled.size() < width && filled.stream().skip(1).allMatch(CsvHeader::isValue);
+    return filled.size() > 1
+        && filled.size() < width
+        && filled.stream().skip(1).allMatch(CsvHeader::isValue);
   }
 
   private @Nullable CsvRow read() {
@@ -128,17 +155,25 @@ final class CsvRows implements AutoCloseable {
         if (!next.blank()) {
           String last = next.fields().get(next.size() - 1);
           if (last != null && last.endsWith(END) && !parser.hasNext()) {
-            throw file.errorAt(next.line(), "The quote that opens field %s, %s, is never closed. Close it, and write a quote inside a value as two.", next.size(), Errors.quote(last.stripTrailing()));
+            throw file.errorAt(
+                next.line(),
+                "The quote that opens field %s, %s, is never closed. Close it, and write a quote inside a value as two.",
+                next.size(),
+                Errors.quote(last.stripTrailing()));
           }
           return next;
         }
       }
       return null;
     } catch (CsvParseException e) {
-      if (e.getCause() instanceof InvalidInputException || e.getCause() instanceof StorageException) {
+      if (e.getCause() instanceof InvalidInputException
+          || e.getCause() instanceof StorageException) {
         throw (RuntimeException) e.getCause();
       }
-      throw file.errorAt(handler.line(), "Text follows the closing quote of field %s, or that quote is missing. Put quotes around the whole value, and write a quote inside it as two.", handler.field());
+      throw file.errorAt(
+          handler.line(),
+          "Text follows the closing quote of field %s, or that quote is missing. Put quotes around the whole value, and write a quote inside it as two.",
+          handler.field());
     }
   }
 

@@ -1,24 +1,25 @@
 package io.lancebeam.io.internal.source.text;
 
-import java.util.ArrayList;
-import io.lancebeam.io.internal.Errors;
-import java.util.HashSet;
-import java.util.stream.IntStream;
 import io.lancebeam.io.InvalidInputException;
-import java.util.List;
+import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.source.OpenSource;
-import java.util.Set;
 import io.lancebeam.io.internal.source.SourceFiles;
 import io.lancebeam.io.internal.source.SourceRequest;
 import io.lancebeam.io.internal.source.Split;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** Opens CSV files, which may differ in layout and in the order of their columns. */
 public final class CsvSource {
   /** Columns that were not chosen only help to tell the decimal mark, for which this is plenty. */
   private static final int ROWS_OF_OTHER_COLUMNS = 1000;
 
-  private record Surveyed(TextFile file, CsvLayout layout, List<Integer> fields, Sample.Extent extent) {}
+  private record Surveyed(
+      TextFile file, CsvLayout layout, List<Integer> fields, Sample.Extent extent) {}
 
   private final SourceRequest request;
   private final Survey survey;
@@ -42,12 +43,25 @@ public final class CsvSource {
     return open(files, request, options, new Sample(files));
   }
 
-  static OpenSource open(SourceFiles files, SourceRequest request, TextOptions options, Sample sample) {
+  static OpenSource open(
+      SourceFiles files, SourceRequest request, TextOptions options, Sample sample) {
     CsvSource source = new CsvSource(request, new Survey(files, request, options), sample);
     List<Surveyed> surveyed = TextFile.of(files, options).stream().map(source::survey).toList();
     boolean commas = surveyed.stream().allMatch(each -> each.layout().delimiter() == ',');
     List<TextColumn> columns = source.survey.settle(source.names, commas);
-    return source.survey.source(columns, surveyed.stream().<Split>map(each -> new CsvSplit(each.file(), each.layout(), each.fields(), columns, each.extent().rows(), each.extent().bytes())).toList());
+    return source.survey.source(
+        columns,
+        surveyed.stream()
+            .<Split>map(
+                each ->
+                    new CsvSplit(
+                        each.file(),
+                        each.layout(),
+                        each.fields(),
+                        columns,
+                        each.extent().rows(),
+                        each.extent().bytes()))
+            .toList());
   }
 
   private Surveyed survey(TextFile file) {
@@ -64,18 +78,26 @@ public final class CsvSource {
           places.add(i);
         }
       }
-      return new Surveyed(file, layout, fields, sample.read(rows.input(), () -> addRow(rows, profiles, places)));
+      return new Surveyed(
+          file, layout, fields, sample.read(rows.input(), () -> addRow(rows, profiles, places)));
     }
   }
 
   /** Where the job names no columns, the first file does, and the others must have the same. */
   private List<Integer> choose(List<String> header, TextFile file) {
-    List<SourceRequest.Pick> picks = new SourceRequest(names, request.known()).pick(header, file.uri());
+    List<SourceRequest.Pick> picks =
+        new SourceRequest(names, request.known()).pick(header, file.uri());
     names = picks.stream().map(SourceRequest.Pick::name).toList();
     List<Integer> fields = picks.stream().map(SourceRequest.Pick::index).toList();
     if (request.names().isEmpty() && header.size() > fields.size()) {
-      List<String> extra = IntStream.range(0, header.size()).filter(i -> !fields.contains(i)).mapToObj(header::get).toList();
-      throw file.error("It has columns that the files before it lack: %s. Give all files the same columns, or choose the columns to read.", Errors.quote(extra));
+      List<String> extra =
+          IntStream.range(0, header.size())
+              .filter(i -> !fields.contains(i))
+              .mapToObj(header::get)
+              .toList();
+      throw file.error(
+          "It has columns that the files before it lack: %s. Give all files the same columns, or choose the columns to read.",
+          Errors.quote(extra));
     }
     return fields;
   }

@@ -1,17 +1,24 @@
 package io.lancebeam.io.internal.source.text;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.lancebeam.io.internal.cells.Out;
 import io.lancebeam.io.internal.source.RowCursor;
 import io.lancebeam.io.internal.source.Split;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A whole CSV file, since a line end may stand inside quotes.
  *
  * @param fields the place in this file of each column
  */
-record CsvSplit(TextFile file, CsvLayout layout, List<Integer> fields, List<TextColumn> columns, long rows, long bytes) implements Split {
+record CsvSplit(
+    TextFile file,
+    CsvLayout layout,
+    List<Integer> fields,
+    List<TextColumn> columns,
+    long rows,
+    long bytes)
+    implements Split {
   @Override
   public RowCursor open() {
     return new Cursor(this);

@@ -1,12 +1,12 @@
 package io.lancebeam.io.internal.source.text;
 
 import io.lancebeam.io.internal.types.Kind;
-import org.jspecify.annotations.Nullable;
+import io.lancebeam.io.internal.types.Type;
+import io.lancebeam.io.internal.types.Unit;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
-import io.lancebeam.io.internal.types.Type;
-import io.lancebeam.io.internal.types.Unit;
+import org.jspecify.annotations.Nullable;
 
 /** What a column's values show of its date order, and of the temporal type that holds them. */
 final class DateProfile {
@@ -32,7 +32,10 @@ final class DateProfile {
     if (stated ? order != null || !Dates.needsOrder(text) : ruledOut) {
       return;
     }
-    Dates.Moment moment = order == null && Dates.needsOrder(text) ? tryBothOrders(text, position) : Dates.parse(text, order == null ? Dates.Order.DMY : order);
+    Dates.Moment moment =
+        order == null && Dates.needsOrder(text)
+            ? tryBothOrders(text, position)
+            : Dates.parse(text, order == null ? Dates.Order.DMY : order);
     if (moment == null) {
       ruledOut = true;
       return;
@@ -40,8 +43,9 @@ final class DateProfile {
     sawTime |= moment.time() != null;
     sawOffset |= moment.offset() != null;
     sawLocal |= moment.offset() == null;
-    sawNanos |= moment.time() != null && moment.time().getNano() % 1000 != 0;
-    sawFarYear |= moment.date().getYear() < FIRST_NANO_YEAR || moment.date().getYear() > LAST_NANO_YEAR;
+    sawNanos |= moment.time() != null && moment.time().toNanoOfDay() % 1000 != 0;
+    sawFarYear |=
+        moment.date().getYear() < FIRST_NANO_YEAR || moment.date().getYear() > LAST_NANO_YEAR;
   }
 
   private Dates.@Nullable Moment tryBothOrders(String text, Supplier<String> position) {
@@ -67,6 +71,9 @@ final class DateProfile {
     if (ruledOut || sawOffset == sawLocal || (sawNanos && sawFarYear)) {
       return Optional.empty();
     }
-    return Optional.of(sawTime ? Type.timestamp(sawNanos ? Unit.NS : Unit.US, sawOffset ? "UTC" : "") : Type.of(Kind.DATE));
+    return Optional.of(
+        sawTime
+            ? Type.timestamp(sawNanos ? Unit.NS : Unit.US, sawOffset ? "UTC" : "")
+            : Type.of(Kind.DATE));
   }
 }

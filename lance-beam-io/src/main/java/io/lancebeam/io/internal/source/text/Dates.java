@@ -1,17 +1,16 @@
 package io.lancebeam.io.internal.source.text;
 
-import java.util.Arrays;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.Month;
+import java.time.ZoneOffset;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
-import java.time.ZoneOffset;
-
-import java.time.Month;
+import org.jspecify.annotations.Nullable;
 
 /** The spellings of dates and times. A year has four digits, since the century is never guessed. */
 final class Dates {
@@ -29,14 +28,20 @@ final class Dates {
   }
 
   private static final int LONGEST = 64;
-  private static final Pattern ISO = Pattern.compile("\\d{4}-\\d\\d-\\d\\d([T ]\\d\\d:[-+:.\\dZ]+)?");
-  private static final Pattern YEAR_FIRST = Pattern.compile("(\\d{4})([-/]|\\.(?=\\d\\d\\.\\d\\d))(\\d\\d?)\\2(\\d\\d?)");
+  private static final Pattern ISO =
+      Pattern.compile("\\d{4}-\\d\\d-\\d\\d([T ]\\d\\d:[-+:.\\dZ]+)?");
+  private static final Pattern YEAR_FIRST =
+      Pattern.compile("(\\d{4})([-/]|\\.(?=\\d\\d\\.\\d\\d))(\\d\\d?)\\2(\\d\\d?)");
   private static final Pattern YEAR_LAST = Pattern.compile("(\\d\\d?)([-/.])(\\d\\d?)\\2(\\d{4})");
-  private static final Pattern DAY_AND_NAME = Pattern.compile("(\\d\\d?)(?:st|nd|rd|th|\\.)?[- ]([A-Za-z]{3,9})\\.?,?[- ](\\d{4})");
-  private static final Pattern NAME_AND_DAY = Pattern.compile("([A-Za-z]{3,9})\\.? (\\d\\d?)(?:st|nd|rd|th)?,? (\\d{4})");
-  private static final String CLOCK = "(\\d\\d?):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,9}))?)?(?:[ \u202f]?([AaPp])[Mm])?";
+  private static final Pattern DAY_AND_NAME =
+      Pattern.compile("(\\d\\d?)(?:st|nd|rd|th|\\.)?[- ]([A-Za-z]{3,9})\\.?,?[- ](\\d{4})");
+  private static final Pattern NAME_AND_DAY =
+      Pattern.compile("([A-Za-z]{3,9})\\.? (\\d\\d?)(?:st|nd|rd|th)?,? (\\d{4})");
+  private static final String CLOCK =
+      "(\\d\\d?):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,9}))?)?(?:[ \u202f]?([AaPp])[Mm])?";
   private static final Pattern TIME = Pattern.compile(CLOCK);
-  private static final Pattern AFTER_DATE = Pattern.compile("(?:[Tt]|,? +)" + CLOCK + "(?: ?([Zz]|UTC|GMT|[-+]\\d\\d(?::?\\d\\d)?))?");
+  private static final Pattern AFTER_DATE =
+      Pattern.compile("(?:[Tt]|,? +)" + CLOCK + "(?: ?([Zz]|UTC|GMT|[-+]\\d\\d(?::?\\d\\d)?))?");
 
   private Dates() {}
 
@@ -47,7 +52,9 @@ final class Dates {
 
   /** Whether the order decides what the text means: it starts with two short numbers. */
   static boolean needsOrder(String text) {
-    return text.length() > 4 && !(Character.isDigit(text.charAt(1)) && Character.isDigit(text.charAt(2))) && YEAR_LAST.matcher(text).lookingAt();
+    return text.length() > 4
+        && !(Character.isDigit(text.charAt(1)) && Character.isDigit(text.charAt(2)))
+        && YEAR_LAST.matcher(text).lookingAt();
   }
 
   /** The moment, or null if the text is none in this order. */
@@ -83,7 +90,8 @@ final class Dates {
     }
   }
 
-  private static @Nullable Moment withTime(String text, Matcher matcher, int year, int month, int day) {
+  private static @Nullable Moment withTime(
+      String text, Matcher matcher, int year, int month, int day) {
     LocalDate date = LocalDate.of(year, month, day);
     if (matcher.end() == text.length()) {
       return new Moment(date, null, null);
@@ -92,7 +100,10 @@ final class Dates {
       return null;
     }
     String zone = matcher.group(6);
-    ZoneOffset offset = zone == null ? null : Character.isLetter(zone.charAt(0)) ? ZoneOffset.UTC : ZoneOffset.of(zone);
+    ZoneOffset offset =
+        zone == null
+            ? null
+            : Character.isLetter(zone.charAt(0)) ? ZoneOffset.UTC : ZoneOffset.of(zone);
     return new Moment(date, clock(matcher), offset);
   }
 
@@ -103,7 +114,8 @@ final class Dates {
       hour = hour > 12 ? -1 : hour % 12 + (half.equalsIgnoreCase("p") ? 12 : 0);
     }
     String fraction = time.group(4);
-    int nanos = fraction == null ? 0 : Integer.parseInt(fraction + "0".repeat(9 - fraction.length()));
+    int nanos =
+        fraction == null ? 0 : Integer.parseInt(fraction + "0".repeat(9 - fraction.length()));
     return LocalTime.of(hour, number(time, 2), number(time, 3), nanos);
   }
 
@@ -114,6 +126,10 @@ final class Dates {
   /** The number of an English month, or 0, which no date has. */
   private static int month(String name) {
     String upper = name.toUpperCase(Locale.ROOT);
-    return Arrays.stream(Month.values()).filter(month -> month.name().startsWith(upper)).mapToInt(Month::getValue).findFirst().orElse(0);
+    return Arrays.stream(Month.values())
+        .filter(month -> month.name().startsWith(upper))
+        .mapToInt(Month::getValue)
+        .findFirst()
+        .orElse(0);
   }
 }

@@ -1,16 +1,16 @@
 package io.lancebeam.io.internal.source.text;
 
-import java.util.HexFormat;
-import io.lancebeam.io.InvalidInputException;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lancebeam.io.InvalidInputException;
 import java.nio.charset.Charset;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** Tells from a file's first bytes how its text is encoded, or that it holds no text. */
 final class Encodings {
@@ -45,12 +45,18 @@ final class Encodings {
           }
         });
     Optional<Charset> found =
-        MARKS.stream().filter(mark -> start.startsWith(mark.getKey())).map(Map.Entry::getValue).findFirst()
+        MARKS.stream()
+            .filter(mark -> start.startsWith(mark.getKey()))
+            .map(Map.Entry::getValue)
+            .findFirst()
             .or(file.options()::encoding)
             .or(() -> unmarkedUtf16(head));
     String text = new String(head, found.orElse(ISO_8859_1));
     long controls = text.chars().filter(c -> c < '\t' || (c > '\r' && c < 0x1a)).count();
-    if (controls > 2 && controls * 20 > text.length() && file.options().encoding().isEmpty() && file.options().delimiter().isEmpty()) {
+    if (controls > 2
+        && controls * 20 > text.length()
+        && file.options().encoding().isEmpty()
+        && file.options().delimiter().isEmpty()) {
       throw notText(file, "binary data");
     }
     return found;
@@ -70,6 +76,8 @@ final class Encodings {
   }
 
   private static InvalidInputException notText(TextFile file, String format) {
-    return file.error("It is not text, but %s. Save it as CSV or JSON Lines, plain or with gzip. If it is text, set the source option encoding.", format);
+    return file.error(
+        "It is not text, but %s. Save it as CSV or JSON Lines, plain or with gzip. If it is text, set the source option encoding.",
+        format);
   }
 }

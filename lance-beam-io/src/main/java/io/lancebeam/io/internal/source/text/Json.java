@@ -1,25 +1,24 @@
 package io.lancebeam.io.internal.source.text;
 
-import java.util.ArrayList;
-import io.lancebeam.io.internal.Errors;
-import java.io.IOException;
-import io.lancebeam.io.InvalidInputException;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import io.lancebeam.io.InvalidInputException;
+import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.Limits;
+import io.lancebeam.io.internal.storage.Storage;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.lancebeam.io.internal.storage.Storage;
-import java.io.UncheckedIOException;
-
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.json.JsonReadFeature;
-import java.io.StringWriter;
 
 /** JSON values as strings, booleans, {@link Literal}s, lists, maps and nulls. */
 final class Json {
@@ -29,9 +28,17 @@ final class Json {
   /** Keeps no table of keys, which a file with ever new keys would fill. */
   static final JsonFactory FACTORY =
       JsonFactory.builder()
-          .streamReadConstraints(StreamReadConstraints.builder().maxStringLength(Limits.ROW_BYTES).maxNameLength(Limits.ROW_BYTES).maxNumberLength(Limits.ROW_BYTES).build())
+          .streamReadConstraints(
+              StreamReadConstraints.builder()
+                  .maxStringLength(Limits.ROW_BYTES)
+                  .maxNameLength(Limits.ROW_BYTES)
+                  .maxNumberLength(Limits.ROW_BYTES)
+                  .build())
           .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
-          .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS, JsonReadFeature.ALLOW_TRAILING_COMMA, JsonReadFeature.ALLOW_JAVA_COMMENTS)
+          .enable(
+              JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS,
+              JsonReadFeature.ALLOW_TRAILING_COMMA,
+              JsonReadFeature.ALLOW_JAVA_COMMENTS)
           .build();
 
   private Json() {}
@@ -52,17 +59,25 @@ final class Json {
   }
 
   private static InvalidInputException notJson(String column, String text, String cause) {
-    return Errors.invalid("Column %s takes JSON, but %s is not valid JSON: %s. Correct the value.", Errors.quote(column), Errors.quote(text), cause);
+    return Errors.invalid(
+        "Column %s takes JSON, but %s is not valid JSON: %s. Correct the value.",
+        Errors.quote(column), Errors.quote(text), cause);
   }
 
   /** Jackson's reason, without its advice to programmers. */
   static String cause(IOException error) {
-    String message = error instanceof JsonProcessingException json ? json.getOriginalMessage() : error.toString();
-    return Storage.brief(message.replaceFirst("(?s)( \\((start marker|for \\w+ starting) at|: enable `|, from `).*", ""));
+    String message =
+        error instanceof JsonProcessingException json
+            ? json.getOriginalMessage()
+            : error.toString();
+    return Storage.brief(
+        message.replaceFirst(
+            "(?s)( \\((start marker|for \\w+ starting) at|: enable `|, from `).*", ""));
   }
 
   /** Reads the value that starts at the parser's token. */
-  static @Nullable Object read(JsonParser parser, String column, int depth, RecordSize size) throws IOException {
+  static @Nullable Object read(JsonParser parser, String column, int depth, RecordSize size)
+      throws IOException {
     size.addValue();
     return switch (parser.currentToken()) {
       case START_ARRAY -> readArray(parser, column, depth + 1, size);
@@ -74,7 +89,8 @@ final class Json {
     };
   }
 
-  private static List<@Nullable Object> readArray(JsonParser parser, String column, int depth, RecordSize size) throws IOException {
+  private static List<@Nullable Object> readArray(
+      JsonParser parser, String column, int depth, RecordSize size) throws IOException {
     Limits.checkNesting(depth, column);
     List<@Nullable Object> list = new ArrayList<>();
     while (parser.nextToken() != JsonToken.END_ARRAY) {
@@ -83,7 +99,8 @@ final class Json {
     return list;
   }
 
-  private static Map<String, @Nullable Object> readObject(JsonParser parser, String column, int depth, RecordSize size) throws IOException {
+  private static Map<String, @Nullable Object> readObject(
+      JsonParser parser, String column, int depth, RecordSize size) throws IOException {
     Limits.checkNesting(depth, column);
     Map<String, @Nullable Object> map = new LinkedHashMap<>();
     while (parser.nextToken() != JsonToken.END_OBJECT) {
@@ -94,10 +111,12 @@ final class Json {
   }
 
   /** Takes a key that the object does not have yet, and moves on to its value. */
-  static String nextKey(JsonParser parser, Map<String, @Nullable Object> object, RecordSize size) throws IOException {
+  static String nextKey(JsonParser parser, Map<String, @Nullable Object> object, RecordSize size)
+      throws IOException {
     String key = parser.currentName();
     if (object.containsKey(key)) {
-      throw Errors.invalid("An object has the key %s twice. Remove or rename one.", Errors.quote(key));
+      throw Errors.invalid(
+          "An object has the key %s twice. Remove or rename one.", Errors.quote(key));
     }
     size.addValue();
     parser.nextToken();

@@ -1,20 +1,20 @@
 package io.lancebeam.io.internal.source.text;
 
-import io.lancebeam.io.internal.Errors;
-import java.util.HashMap;
 import io.lancebeam.io.InvalidInputException;
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.source.SourceRequest;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.Set;
-import io.lancebeam.io.internal.source.SourceRequest;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Matches one file's keys to the source's columns as they turn up. Each file may have its own letter
- * case, but keys of one file that differ only in case are never merged.
+ * Matches one file's keys to the source's columns as they turn up. Each file may have its own
+ * letter case, but keys of one file that differ only in case are never merged.
  */
 final class JsonColumns {
   private final SourceRequest request;
@@ -30,7 +30,9 @@ final class JsonColumns {
   }
 
   static InvalidInputException twoSpellings(String key) {
-    return Errors.invalid("Rows above spell the key %s in another letter case. Spell it one way throughout the file.", Errors.quote(key));
+    return Errors.invalid(
+        "Rows above spell the key %s in another letter case. Spell it one way throughout the file.",
+        Errors.quote(key));
   }
 
   /** The column for a key of this record, or null if the job does not want it. */
@@ -39,7 +41,9 @@ final class JsonColumns {
     if (column != null || others.contains(key)) {
       return column;
     }
-    Optional<String> alike = SourceRequest.spelling(key, columns).or(() -> SourceRequest.spelling(key, request.known().keySet()));
+    Optional<String> alike =
+        SourceRequest.spelling(key, columns)
+            .or(() -> SourceRequest.spelling(key, request.known().keySet()));
     column = alike.filter(name -> !record.contains(name)).orElse(key);
     if (!request.names().isEmpty() && !request.names().contains(column)) {
       if (others.size() < Survey.MOST_COLUMNS && key.length() < 256) {
@@ -47,7 +51,9 @@ final class JsonColumns {
       }
       return null;
     }
-    Errors.require(!key.isEmpty(), "A key is empty, and a column needs a name. Rename it, or choose the columns to read.");
+    Errors.require(
+        !key.isEmpty(),
+        "A key is empty, and a column needs a name. Rename it, or choose the columns to read.");
     if (keyOfColumn.putIfAbsent(column, key) != null) {
       throw twoSpellings(key);
     }
@@ -67,6 +73,7 @@ final class JsonColumns {
 
   /** The unwanted keys that could be taken for a column in another case. */
   Set<String> lookalikes() {
-    return Set.copyOf(others.stream().filter(key -> columns.stream().anyMatch(key::equalsIgnoreCase)).toList());
+    return Set.copyOf(
+        others.stream().filter(key -> columns.stream().anyMatch(key::equalsIgnoreCase)).toList());
   }
 }

@@ -1,18 +1,17 @@
 package io.lancebeam.io.internal.source.text;
 
-import io.lancebeam.io.internal.Errors;
-import java.io.IOException;
-import io.lancebeam.io.InvalidInputException;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.JsonEOFException;
+import io.lancebeam.io.InvalidInputException;
+import io.lancebeam.io.internal.Errors;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** The objects of a file, whether they stand one to a line, over many lines, or in an array. */
 final class JsonRecords implements AutoCloseable {
@@ -56,7 +55,10 @@ final class JsonRecords implements AutoCloseable {
       }
       line = Integer.toUnsignedLong(parser.currentTokenLocation().getLineNr());
       if (token != JsonToken.START_OBJECT) {
-        throw file.errorAt(line, "A row must be a JSON object, but this one starts with %s. Write each row as {\"column\": value, ...}.", Errors.quote(parser.getText()));
+        throw file.errorAt(
+            line,
+            "A row must be a JSON object, but this one starts with %s. Write each row as {\"column\": value, ...}.",
+            Errors.quote(parser.getText()));
       }
       return readObject(wanted, input.startRecord(line));
     } catch (IOException e) {
@@ -64,7 +66,8 @@ final class JsonRecords implements AutoCloseable {
     }
   }
 
-  private Map<String, @Nullable Object> readObject(Predicate<String> wanted, RecordSize size) throws IOException {
+  private Map<String, @Nullable Object> readObject(Predicate<String> wanted, RecordSize size)
+      throws IOException {
     Map<String, @Nullable Object> object = new LinkedHashMap<>();
     try {
       while (parser.nextToken() != JsonToken.END_OBJECT) {
@@ -86,9 +89,16 @@ final class JsonRecords implements AutoCloseable {
   private static InvalidInputException broken(TextFile file, long start, IOException error) {
     JsonLocation at = error instanceof JsonProcessingException json ? json.getLocation() : null;
     if (at == null || error instanceof JsonEOFException) {
-      return file.errorAt(start, "The record that starts there is not valid JSON: %s. Correct it, or export the file again.", Json.cause(error));
+      return file.errorAt(
+          start,
+          "The record that starts there is not valid JSON: %s. Correct it, or export the file again.",
+          Json.cause(error));
     }
-    return file.errorAt(Integer.toUnsignedLong(at.getLineNr()), "It is not valid JSON near character %s: %s. Correct it or the line above, so that each row is one object.", at.getColumnNr(), Json.cause(error));
+    return file.errorAt(
+        Integer.toUnsignedLong(at.getLineNr()),
+        "It is not valid JSON near character %s: %s. Correct it or the line above, so that each row is one object.",
+        at.getColumnNr(),
+        Json.cause(error));
   }
 
   @Override

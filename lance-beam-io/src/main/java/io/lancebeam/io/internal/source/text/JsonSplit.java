@@ -1,15 +1,15 @@
 package io.lancebeam.io.internal.source.text;
 
 import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.cells.Out;
+import io.lancebeam.io.internal.source.RowCursor;
+import io.lancebeam.io.internal.source.Split;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.lancebeam.io.internal.cells.Out;
-import io.lancebeam.io.internal.source.RowCursor;
 import java.util.Set;
-import io.lancebeam.io.internal.source.Split;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A whole JSON file, since a record may span lines and only counting tells a line's number.
@@ -18,7 +18,15 @@ import java.util.TreeSet;
  * @param others the keys that the first pass saw here and the job does not want
  * @param takesAll whether the job asked for all columns, so that no key may be dropped
  */
-record JsonSplit(TextFile file, List<String> keys, Set<String> others, boolean takesAll, List<TextColumn> columns, long rows, long bytes) implements Split {
+record JsonSplit(
+    TextFile file,
+    List<String> keys,
+    Set<String> others,
+    boolean takesAll,
+    List<TextColumn> columns,
+    long rows,
+    long bytes)
+    implements Split {
   @Override
   public RowCursor open() {
     return new Cursor(this);
@@ -54,7 +62,9 @@ record JsonSplit(TextFile file, List<String> keys, Set<String> others, boolean t
         return true;
       }
       if (split.takesAll) {
-        throw Errors.invalid("The key %s is not in the first rows, from which the columns were taken. Name the columns to read; if it is among them, state its type with DataSource.withType or --types=column:type.", Errors.quote(key));
+        throw Errors.invalid(
+            "The key %s is not in the first rows, from which the columns were taken. Name the columns to read; if it is among them, state its type with DataSource.withType or --types=column:type.",
+            Errors.quote(key));
       }
       if (!split.others.contains(key) && wantedInAnyCase.contains(key)) {
         throw JsonColumns.twoSpellings(key);

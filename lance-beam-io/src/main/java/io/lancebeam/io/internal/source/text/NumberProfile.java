@@ -1,13 +1,13 @@
 package io.lancebeam.io.internal.source.text;
 
-import java.util.EnumSet;
 import io.lancebeam.io.internal.types.Kind;
-import org.jspecify.annotations.Nullable;
+import io.lancebeam.io.internal.types.Type;
+import java.util.EnumSet;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import io.lancebeam.io.internal.types.Type;
+import org.jspecify.annotations.Nullable;
 
 /** What a column's values show of its decimal mark, and of the number type that holds them. */
 final class NumberProfile {

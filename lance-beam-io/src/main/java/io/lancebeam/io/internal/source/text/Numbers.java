@@ -1,15 +1,14 @@
 package io.lancebeam.io.internal.source.text;
 
+import com.fasterxml.jackson.core.io.NumberInput;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.util.Locale;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.regex.Pattern;
-
-import com.fasterxml.jackson.core.io.NumberInput;
 import java.math.MathContext;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The spellings of numbers. Each is first brought to the plain form, such as -1234.5e3. */
 final class Numbers {
@@ -23,7 +22,10 @@ final class Numbers {
 
     Mark(char decimal, char group) {
       this.decimal = decimal;
-      spelling = Pattern.compile("(-?)(\\d*+|[1-9]\\d{0,2}([%s '\u2019\u00a0\u202f\u2009])\\d{3}(?:\\3\\d{3}){0,30})([%s]\\d++)?([eE][-+]?\\d++)?".formatted(group, decimal));
+      spelling =
+          Pattern.compile(
+              "(-?)(\\d*+|[1-9]\\d{0,2}([%s '\u2019\u00a0\u202f\u2009])\\d{3}(?:\\3\\d{3}){0,30})([%s]\\d++)?([eE][-+]?\\d++)?"
+                  .formatted(group, decimal));
     }
   }
 
@@ -149,11 +151,14 @@ final class Numbers {
         return given.signum() == 0;
       }
       // Programs print a float64 with up to 17 digits, and differ in the last of them.
-      if (given.precision() <= 17 && Math.abs(value) >= Double.MIN_NORMAL && (given.precision() <= 15 || Math.abs(value) < 1e9)) {
+      if (given.precision() <= 17
+          && Math.abs(value) >= Double.MIN_NORMAL
+          && (given.precision() <= 15 || Math.abs(value) < 1e9)) {
         return true;
       }
       MathContext digits = new MathContext(given.stripTrailingZeros().precision());
-      return new BigDecimal(value).round(digits).compareTo(given) == 0 || BigDecimal.valueOf(value).compareTo(given) == 0;
+      return new BigDecimal(value).round(digits).compareTo(given) == 0
+          || BigDecimal.valueOf(value).compareTo(given) == 0;
     } catch (NumberFormatException e) {
       return false;
     }

@@ -1,17 +1,17 @@
 package io.lancebeam.io.internal.source.text;
 
-import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.InvalidInputException;
+import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.types.Kind;
+import io.lancebeam.io.internal.types.Type;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import io.lancebeam.io.internal.types.Type;
+import org.jspecify.annotations.Nullable;
 
 /** What the values of a column, or of a field inside one, show of its type and spelling. */
 final class Profile {
@@ -146,21 +146,34 @@ final class Profile {
       mark = votes.iterator().next();
     }
     Type type = known != null ? known : type(mark);
-    Spelling spelling = new Spelling(known != null ? Spelling.Mode.STATED : Spelling.Mode.INFERRED, mark, pointIsUsual && !contested, dates.order());
+    Spelling spelling =
+        new Spelling(
+            known != null ? Spelling.Mode.STATED : Spelling.Mode.INFERRED,
+            mark,
+            pointIsUsual && !contested,
+            dates.order());
     if (type.isNumber() || isTemporal(type)) {
-      (type.isNumber() ? numbers.ambiguous() : dates.ambiguous()).ifPresent(value -> value.check(new ValueParser(name, type, spelling)));
+      (type.isNumber() ? numbers.ambiguous() : dates.ambiguous())
+          .ifPresent(value -> value.check(new ValueParser(name, type, spelling)));
     }
     return new TextColumn(Column.of(name, type), spelling);
   }
 
   private Type type(Numbers.@Nullable Mark mark) {
     return switch (Objects.requireNonNullElse(shape, Shape.MIXED)) {
-      case FIELD -> allBoolean ? Type.of(Kind.BOOLEAN) : numbers.type(mark).or(dates::type).orElse(STRING);
+      case FIELD ->
+          allBoolean ? Type.of(Kind.BOOLEAN) : numbers.type(mark).or(dates::type).orElse(STRING);
       case BOOLEAN -> Type.of(Kind.BOOLEAN);
       case NUMBER -> numbers.type(numbers.mark()).orElse(STRING);
       case STRING -> dates.type().orElse(STRING);
       case LIST -> Type.list(child("item").type(mark));
-      case OBJECT -> children.isEmpty() ? STRING : Type.struct(children.entrySet().stream().map(field -> Column.of(field.getKey(), field.getValue().type(mark))).toList());
+      case OBJECT ->
+          children.isEmpty()
+              ? STRING
+              : Type.struct(
+                  children.entrySet().stream()
+                      .map(field -> Column.of(field.getKey(), field.getValue().type(mark)))
+                      .toList());
       case MIXED -> STRING;
     };
   }

@@ -34,10 +34,14 @@ final class RecordSize {
 
   private void check() {
     if (characters > Limits.ROW_BYTES + READ_AHEAD) {
-      throw Errors.invalid("The record is over the limit of %s MiB a row. Look for a quote or bracket that is not closed, or split the value.", Limits.ROW_BYTES >> 20);
+      throw Errors.invalid(
+          "The record is over the limit of %s MiB a row. Look for a quote or bracket that is not closed, or split the value.",
+          Limits.ROW_BYTES >> 20);
     }
     if (characters + values * VALUE_COST > AFFORDABLE) {
-      throw Errors.invalid("The record is too large for a heap of %s MiB. Look for a quote or bracket that is not closed, or give the JVM more memory.", Runtime.getRuntime().maxMemory() >> 20);
+      throw Errors.invalid(
+          "The record is too large for a heap of %s MiB. Look for a quote or bracket that is not closed, or give the JVM more memory.",
+          Runtime.getRuntime().maxMemory() >> 20);
     }
   }
 }

@@ -2,11 +2,11 @@ package io.lancebeam.io.internal.source.text;
 
 import io.lancebeam.io.InvalidInputException;
 import io.lancebeam.io.internal.Limits;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.lancebeam.io.internal.cells.Out;
-import java.util.function.Supplier;
 import io.lancebeam.io.internal.cells.ValueEncoder;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the values of a text record as cells, and adds the place to any error. */
 final class RowEncoder {
@@ -21,8 +21,14 @@ final class RowEncoder {
   private final Supplier<String> position;
 
   RowEncoder(List<TextColumn> columns, Supplier<String> position) {
-    parsers = columns.stream().map(each -> new ValueParser(each.column().name(), each.column().type(), each.spelling())).toArray(ValueParser[]::new);
-    encoders = columns.stream().map(each -> ValueEncoder.of(each.column())).toArray(ValueEncoder[]::new);
+    parsers =
+        columns.stream()
+            .map(
+                each ->
+                    new ValueParser(each.column().name(), each.column().type(), each.spelling()))
+            .toArray(ValueParser[]::new);
+    encoders =
+        columns.stream().map(each -> ValueEncoder.of(each.column())).toArray(ValueEncoder[]::new);
     this.position = position;
   }
 

@@ -1,11 +1,13 @@
 package io.lancebeam.io.internal.source.text;
 
-import java.util.function.BooleanSupplier;
+import io.lancebeam.io.internal.source.SourceFiles;
 import io.lancebeam.io.internal.storage.FileInfo;
 import java.io.Serializable;
-import io.lancebeam.io.internal.source.SourceFiles;
+import java.util.function.BooleanSupplier;
 
-/** Decides how much of each file the first pass reads: all of a small source, a share of a large. */
+/**
+ * Decides how much of each file the first pass reads: all of a small source, a share of a large.
+ */
 final class Sample {
   /** What the first pass learned of a file's size. */
   record Extent(long rows, long bytes) implements Serializable {

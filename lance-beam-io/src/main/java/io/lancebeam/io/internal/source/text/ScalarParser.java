@@ -1,23 +1,22 @@
 package io.lancebeam.io.internal.source.text;
 
-import java.util.Base64;
+import com.fasterxml.jackson.core.io.NumberInput;
+import io.lancebeam.io.InvalidInputException;
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.cells.ValueEncoder;
+import io.lancebeam.io.internal.types.Kind;
+import io.lancebeam.io.internal.types.Type;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Duration;
-import io.lancebeam.io.internal.Errors;
-import io.lancebeam.io.InvalidInputException;
-import io.lancebeam.io.internal.types.Kind;
-import java.util.List;
 import java.time.LocalDate;
 import java.time.LocalTime;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import io.lancebeam.io.internal.types.Type;
-import io.lancebeam.io.internal.cells.ValueEncoder;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-
-import com.fasterxml.jackson.core.io.NumberInput;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Parses the text of a value that has no parts into what {@link ValueEncoder} takes. */
 final class ScalarParser {
@@ -74,7 +73,8 @@ final class ScalarParser {
       }
       case DATE -> date(spelling.moment(text, name));
       case TIMESTAMP -> timestamp(spelling.moment(text, name), text);
-      case TIME -> spelling.mode() == Spelling.Mode.STRICT ? LocalTime.parse(text) : Dates.parseTime(text);
+      case TIME ->
+          spelling.mode() == Spelling.Mode.STRICT ? LocalTime.parse(text) : Dates.parseTime(text);
       case DURATION -> Duration.parse(text);
       case BYTES -> base64(text);
       default -> null;
@@ -116,7 +116,8 @@ final class ScalarParser {
     if (moment == null || moment.offset() != null) {
       return null;
     }
-    boolean midnight = spelling.mode() == Spelling.Mode.STATED && LocalTime.MIDNIGHT.equals(moment.time());
+    boolean midnight =
+        spelling.mode() == Spelling.Mode.STATED && LocalTime.MIDNIGHT.equals(moment.time());
     return moment.time() == null || midnight ? moment.date() : null;
   }
 
@@ -127,7 +128,9 @@ final class ScalarParser {
     ZoneOffset offset = moment.offset();
     if (type.zone().isEmpty()) {
       if (offset != null) {
-        throw Errors.invalid("Column %s has the type %s, with no zone, but %s has an offset. Remove the offset, or use a type with a zone, such as timestamp(us, 'UTC').", Errors.quote(name), type, Errors.quote(text));
+        throw Errors.invalid(
+            "Column %s has the type %s, with no zone, but %s has an offset. Remove the offset, or use a type with a zone, such as timestamp(us, 'UTC').",
+            Errors.quote(name), type, Errors.quote(text));
       }
       return moment.local();
     }
@@ -136,31 +139,51 @@ final class ScalarParser {
     }
     List<ZoneOffset> offsets = ZoneId.of(type.zone()).getRules().getValidOffsets(moment.local());
     if (offsets.size() != 1) {
-      throw Errors.invalid("Column %s holds %s, which %s in %s, since the clocks change. Write its offset after it.", Errors.quote(name), Errors.quote(text), offsets.isEmpty() ? "does not exist" : "comes twice", type.zone());
+      throw Errors.invalid(
+          "Column %s holds %s, which %s in %s, since the clocks change. Write its offset after it.",
+          Errors.quote(name),
+          Errors.quote(text),
+          offsets.isEmpty() ? "does not exist" : "comes twice",
+          type.zone());
     }
     return inferred ? null : moment.local().toInstant(offsets.get(0));
   }
 
   private static byte[] base64(String text) {
     boolean urlSafe = text.indexOf('-') >= 0 || text.indexOf('_') >= 0;
-    return (urlSafe ? Base64.getUrlDecoder() : Base64.getDecoder()).decode(text.replace("\r", "").replace("\n", ""));
+    return (urlSafe ? Base64.getUrlDecoder() : Base64.getDecoder())
+        .decode(text.replace("\r", "").replace("\n", ""));
   }
 
   /** The error for a value that is not of this type. */
   InvalidInputException misfit(String text) {
-    String start = "Column %s has the type %s, which cannot hold %s.".formatted(Errors.quote(name), type, Errors.quote(text));
+    String start =
+        "Column %s has the type %s, which cannot hold %s."
+            .formatted(Errors.quote(name), type, Errors.quote(text));
     return switch (spelling.mode()) {
       case STRICT -> Errors.invalid("%s Write %s.", start, expected());
-      case STATED -> Errors.invalid("%s Write %s%s, or set the source option nullText if the text stands for NULL.", start, expected(), convention());
-      case INFERRED -> Errors.invalid("%s The type was inferred from the first rows. State one that holds every value, with DataSource.withType or --types=column:type.", start);
+      case STATED ->
+          Errors.invalid(
+              "%s Write %s%s, or set the source option nullText if the text stands for NULL.",
+              start, expected(), convention());
+      case INFERRED ->
+          Errors.invalid(
+              "%s The type was inferred from the first rows. State one that holds every value, with DataSource.withType or --types=column:type.",
+              start);
     };
   }
 
   private String convention() {
     if (type.isNumber() && spelling.mark() != null) {
-      return " (the column is read with decimalMark=" + spelling.mark().name().toLowerCase(Locale.ROOT) + ")";
+      return " (the column is read with decimalMark="
+          + spelling.mark().name().toLowerCase(Locale.ROOT)
+          + ")";
     }
-    return spelling.order() == null ? "" : " (the column is read with dateOrder=" + spelling.order().name().toLowerCase(Locale.ROOT) + ")";
+    return spelling.order() == null
+        ? ""
+        : " (the column is read with dateOrder="
+            + spelling.order().name().toLowerCase(Locale.ROOT)
+            + ")";
   }
 
   private String expected() {

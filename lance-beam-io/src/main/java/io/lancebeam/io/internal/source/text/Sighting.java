@@ -4,7 +4,9 @@ import io.lancebeam.io.InvalidInputException;
 
 /** A value that has two readings, and where it stands. */
 record Sighting(String text, String position) {
-  /** Runs the parser on it, so that the job stops before it starts if nothing settled the matter. */
+  /**
+   * Runs the parser on it, so that the job stops before it starts if nothing settled the matter.
+   */
   void check(ValueParser parser) {
     try {
       parser.fromText(text);

@@ -1,8 +1,8 @@
 package io.lancebeam.io.internal.source.text;
 
 import io.lancebeam.io.internal.Errors;
-import org.jspecify.annotations.Nullable;
 import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a column writes its values. Where the mark or the order is null, nothing settled it, and a
@@ -10,7 +10,9 @@ import java.io.Serializable;
  *
  * @param pointByDefault whether 1.234 is a fraction even with no mark, as in comma-separated files
  */
-record Spelling(Mode mode, Numbers.@Nullable Mark mark, boolean pointByDefault, Dates.@Nullable Order order) implements Serializable {
+record Spelling(
+    Mode mode, Numbers.@Nullable Mark mark, boolean pointByDefault, Dates.@Nullable Order order)
+    implements Serializable {
   /** Which forms are taken. */
   enum Mode {
     /** Plain numbers and ISO 8601 alone. */
@@ -39,7 +41,9 @@ record Spelling(Mode mode, Numbers.@Nullable Mark mark, boolean pointByDefault, 
     }
     String comma = Numbers.plain(text, Numbers.Mark.COMMA, stated);
     if (point != null && comma != null && !point.equals(comma)) {
-      throw Errors.invalid("Column %s holds %s, which is ambiguous: it may be %s or %s. Set the source option decimalMark=point for the first, or decimalMark=comma for the second.", Errors.quote(column), Errors.quote(text), point, comma);
+      throw Errors.invalid(
+          "Column %s holds %s, which is ambiguous: it may be %s or %s. Set the source option decimalMark=point for the first, or decimalMark=comma for the second.",
+          Errors.quote(column), Errors.quote(text), point, comma);
     }
     return point != null ? point : comma;
   }
@@ -55,7 +59,9 @@ record Spelling(Mode mode, Numbers.@Nullable Mark mark, boolean pointByDefault, 
     Dates.Moment dayFirst = Dates.parse(text, Dates.Order.DMY);
     Dates.Moment monthFirst = Dates.parse(text, Dates.Order.MDY);
     if (dayFirst != null && monthFirst != null && !dayFirst.equals(monthFirst)) {
-      throw Errors.invalid("Column %s holds %s, which is ambiguous: it may be %s or %s. Set the source option dateOrder=dmy for the first, or dateOrder=mdy for the second.", Errors.quote(column), Errors.quote(text), dayFirst.date(), monthFirst.date());
+      throw Errors.invalid(
+          "Column %s holds %s, which is ambiguous: it may be %s or %s. Set the source option dateOrder=dmy for the first, or dateOrder=mdy for the second.",
+          Errors.quote(column), Errors.quote(text), dayFirst.date(), monthFirst.date());
     }
     return dayFirst != null ? dayFirst : monthFirst;
   }

@@ -1,18 +1,18 @@
 package io.lancebeam.io.internal.source.text;
 
-import java.util.stream.Collectors;
 import io.lancebeam.io.internal.Errors;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.lancebeam.io.internal.source.OpenSource;
-import java.util.Set;
 import io.lancebeam.io.internal.source.SourceFiles;
 import io.lancebeam.io.internal.source.SourceRequest;
 import io.lancebeam.io.internal.source.Split;
-import java.util.TreeMap;
 import io.lancebeam.io.internal.types.Type;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The profiles of a source's columns, which the first pass fills across all its files. */
 final class Survey {
@@ -52,19 +52,28 @@ final class Survey {
   private Profile create(String name, @Nullable Type known, boolean nested) {
     used += PROFILE_COST + name.length();
     if (used > CAPACITY || columns.size() > MOST_COLUMNS) {
-      throw Errors.invalid("There are too many different columns and keys in %s to infer their types. Choose fewer columns, or state nested ones as map or json with DataSource.withType or --types=column:type.", files.location());
+      throw Errors.invalid(
+          "There are too many different columns and keys in %s to infer their types. Choose fewer columns, or state nested ones as map or json with DataSource.withType or --types=column:type.",
+          files.location());
     }
     return new Profile(this, known, nested);
   }
 
   /** Settles the chosen columns; pointIsUsual is true for formats where 1.234 is a fraction. */
   List<TextColumn> settle(List<String> names, boolean pointIsUsual) {
-    Set<Numbers.Mark> votes = columns.values().stream().flatMap(profile -> profile.vote().stream()).collect(Collectors.toSet());
+    Set<Numbers.Mark> votes =
+        columns.values().stream()
+            .flatMap(profile -> profile.vote().stream())
+            .collect(Collectors.toSet());
     return names.stream().map(name -> column(name).settle(name, votes, pointIsUsual)).toList();
   }
 
   OpenSource source(List<TextColumn> chosen, List<Split> splits) {
     // The options are part of the identity, since they change what the same bytes mean.
-    return new OpenSource(files.location(), TextColumn.columns(chosen), splits, files.identity() + new TreeMap<>(options.values()));
+    return new OpenSource(
+        files.location(),
+        TextColumn.columns(chosen),
+        splits,
+        files.identity() + new TreeMap<>(options.values()));
   }
 }

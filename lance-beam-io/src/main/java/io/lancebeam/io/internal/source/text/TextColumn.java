@@ -1,8 +1,8 @@
 package io.lancebeam.io.internal.source.text;
 
 import io.lancebeam.io.internal.types.Column;
-import java.util.List;
 import java.io.Serializable;
+import java.util.List;
 
 /** A chosen column, and how the files spell its values. */
 record TextColumn(Column column, Spelling spelling) implements Serializable {

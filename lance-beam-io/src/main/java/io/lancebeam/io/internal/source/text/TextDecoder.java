@@ -1,16 +1,16 @@
 package io.lancebeam.io.internal.source.text;
 
-import java.nio.ByteBuffer;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CoderResult;
+import java.util.Optional;
 
 /**
  * Decodes bytes and never replaces one. With no stated encoding it takes UTF-8, or Windows-1252 as

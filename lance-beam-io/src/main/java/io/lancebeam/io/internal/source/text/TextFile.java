@@ -1,20 +1,22 @@
 package io.lancebeam.io.internal.source.text;
 
-import io.lancebeam.io.internal.Errors;
-import io.lancebeam.io.internal.storage.FileInfo;
 import io.lancebeam.io.InvalidInputException;
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.source.SourceFiles;
+import io.lancebeam.io.internal.storage.FileInfo;
+import io.lancebeam.io.internal.storage.Storage;
+import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import java.io.Serializable;
-import io.lancebeam.io.internal.source.SourceFiles;
-import io.lancebeam.io.internal.storage.Storage;
 
 /** One file of a source, with all that a worker needs to open it. */
 record TextFile(FileInfo info, Storage storage, TextOptions options) implements Serializable {
   private static final String START = "Cannot read ";
 
   static List<TextFile> of(SourceFiles files, TextOptions options) {
-    return files.files().stream().map(info -> new TextFile(info, files.storage(), options)).toList();
+    return files.files().stream()
+        .map(info -> new TextFile(info, files.storage(), options))
+        .toList();
   }
 
   String uri() {
@@ -36,6 +38,6 @@ record TextFile(FileInfo info, Storage storage, TextOptions options) implements 
   /** Adds the place to an error, unless it has one. */
   static InvalidInputException errorAt(String position, InvalidInputException error) {
     String message = String.valueOf(error.getMessage());
- return message.startsWith(START) ? error : Errors.invalid("%s%s. %s", START, position, message);
+    return message.startsWith(START) ? error : Errors.invalid("%s%s. %s", START, position, message);
   }
 }

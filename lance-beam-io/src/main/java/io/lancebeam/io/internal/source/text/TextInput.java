@@ -1,15 +1,14 @@
 package io.lancebeam.io.internal.source.text;
 
-import java.util.Arrays;
+import io.lancebeam.io.InvalidInputException;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import io.lancebeam.io.InvalidInputException;
-import java.util.Objects;
-
 import java.io.Reader;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.util.Arrays;
+import java.util.Objects;
 import java.util.zip.GZIPInputStream;
 
 /** A file's text, unpacked and decoded. Every failure is unchecked and names the file. */
@@ -116,7 +115,10 @@ final class TextInput extends Reader {
       decoder.decode(chars.clear());
     } catch (CharacterCodingException e) {
       count();
-      throw file.errorAt(line, "The text there or just above is not %s. Save the file as UTF-8, or set the source option encoding, such as encoding=windows-1251.", decoder.expected());
+      throw file.errorAt(
+          line,
+          "The text there or just above is not %s. Save the file as UTF-8, or set the source option encoding, such as encoding=windows-1251.",
+          decoder.expected());
     } catch (IOException e) {
       throw damaged(e);
     }
@@ -140,7 +142,9 @@ final class TextInput extends Reader {
   }
 
   private InvalidInputException damaged(IOException cause) {
-    return file.error("Its gzip data is damaged or cut short (%s). Copy or compress the file again.", Objects.toString(cause.getMessage(), "it ends too soon"));
+    return file.error(
+        "Its gzip data is damaged or cut short (%s). Copy or compress the file again.",
+        Objects.toString(cause.getMessage(), "it ends too soon"));
   }
 
   @Override

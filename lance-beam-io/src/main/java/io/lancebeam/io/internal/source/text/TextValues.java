@@ -1,8 +1,8 @@
 package io.lancebeam.io.internal.source.text;
 
+import io.lancebeam.io.InvalidInputException;
 import io.lancebeam.io.internal.types.Column;
 import java.util.function.Function;
-import io.lancebeam.io.InvalidInputException;
 
 /** Parses single texts strictly, for casts, where no file shows how values are spelled. */
 public final class TextValues {

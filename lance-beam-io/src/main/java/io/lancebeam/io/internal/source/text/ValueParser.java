@@ -1,18 +1,18 @@
 package io.lancebeam.io.internal.source.text;
 
-import java.util.ArrayList;
-import io.lancebeam.io.internal.types.Column;
-import io.lancebeam.io.internal.Errors;
-import java.util.HashMap;
 import io.lancebeam.io.InvalidInputException;
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.cells.ValueEncoder;
+import io.lancebeam.io.internal.source.SourceRequest;
+import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.types.Kind;
+import io.lancebeam.io.internal.types.Type;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.lancebeam.io.internal.source.SourceRequest;
-import io.lancebeam.io.internal.types.Type;
-import io.lancebeam.io.internal.cells.ValueEncoder;
 
 /** Turns a CSV field or a JSON value into what {@link ValueEncoder} takes for a column. */
 final class ValueParser {
@@ -49,7 +49,8 @@ final class ValueParser {
   }
 
   private boolean takesEmptyText() {
-    return type.family() == Kind.Family.BYTES || (type.family() == Kind.Family.TEXT && type.kind() != Kind.JSON);
+    return type.family() == Kind.Family.BYTES
+        || (type.family() == Kind.Family.TEXT && type.kind() != Kind.JSON);
   }
 
   InvalidInputException misfit(String text) {
@@ -95,10 +96,15 @@ final class ValueParser {
     Map<String, @Nullable Object> struct = new HashMap<>();
     for (Map.Entry<?, ?> entry : object.entrySet()) {
       String key = (String) entry.getKey();
-      String field = children.containsKey(key) || inferred ? key : SourceRequest.spelling(key, children.keySet()).orElse(key);
+      String field =
+          children.containsKey(key) || inferred
+              ? key
+              : SourceRequest.spelling(key, children.keySet()).orElse(key);
       ValueParser child = children.get(field);
       if (child == null || struct.containsKey(field)) {
-        throw Errors.invalid("Column %s has the type %s, with no field for the key %s. State a type that has it, with DataSource.withType or --types=column:type.", Errors.quote(name), type, Errors.quote(key));
+        throw Errors.invalid(
+            "Column %s has the type %s, with no field for the key %s. State a type that has it, with DataSource.withType or --types=column:type.",
+            Errors.quote(name), type, Errors.quote(key));
       }
       struct.put(field, child.fromJson(entry.getValue()));
     }
@@ -110,7 +116,8 @@ final class ValueParser {
     for (Map.Entry<?, ?> entry : object.entrySet()) {
       Object key = parts.get(0).fromText((String) entry.getKey());
       if (map.containsKey(key)) {
-        throw Errors.invalid("Column %s has the key %s twice. Remove one.", Errors.quote(name), Errors.show(key));
+        throw Errors.invalid(
+            "Column %s has the key %s twice. Remove one.", Errors.quote(name), Errors.show(key));
       }
       map.put(key, parts.get(1).fromJson(entry.getValue()));
     }
