@@ -20,6 +20,8 @@ final class CsvRows implements AutoCloseable {
 
   private static final Pattern TOTAL = Pattern.compile("(?i)\\s*((grand )?totals?|sum):?\\s*");
 
+  private static final Pattern UNIT = Pattern.compile("[\\p{Sc}%]|°[CF]?|[(\\[]\\D{1,12}[)\\]]");
+
   private final TextFile file;
   private final TextInput input;
   private final CsvRowHandler handler;
@@ -102,9 +104,16 @@ final class CsvRows implements AutoCloseable {
     if (next == null) {
       return false;
     }
+    boolean first = row.line() == header.line();
     row = next;
     if (row.size() < width || (row.size() > width && row.extent() > width)) {
       throw ragged();
+    }
+    if (first && isUnits()) {
+      throw file.errorAt(
+          row.line(),
+          "The row below the header, with %s, looks like a row of units. Remove it, or move it further down if it is data.",
+          Errors.quote(row.filled()));
     }
     if (isTotal()) {
       ahead = read();
@@ -133,6 +142,21 @@ final class CsvRows implements AutoCloseable {
         header.line(),
         width,
         which);
+  }
+
+  /** Nothing but signs such as $ and words in brackets, each above a number. */
+  private boolean isUnits() {
+    List<String> units = row.filled().stream().filter(text -> !text.equals("-")).toList();
+    if (units.isEmpty() || !units.stream().allMatch(text -> UNIT.matcher(text).matches())) {
+      return false;
+    }
+    CsvRow below = read();
+    ahead = below;
+    return below != null
+        && below.size() >= width
+        && IntStream.range(0, width)
+            .allMatch(
+                i -> !UNIT.matcher(row.text(i)).matches() || CsvHeader.isValue(below.text(i)));
   }
 
   /** A label, then nothing but numbers and gaps, and some of each. */

@@ -9,7 +9,7 @@ final class RecordSize {
   private static final long AFFORDABLE = Runtime.getRuntime().maxMemory() / 14;
 
   /** The heap that one parsed JSON value takes, counted in such characters. */
-  private static final int VALUE_COST = 6;
+  private static final int VALUE_COST = 12;
 
   /** The parsers read this far past the record they are in. */
   private static final int READ_AHEAD = 1 << 14;

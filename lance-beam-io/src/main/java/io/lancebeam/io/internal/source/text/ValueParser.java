@@ -58,6 +58,10 @@ final class ValueParser {
   }
 
   @Nullable Object fromJson(@Nullable Object value) {
+    return convert(value, new RecordSize());
+  }
+
+  private @Nullable Object convert(@Nullable Object value, RecordSize size) {
     if (value == null) {
       return null;
     }
@@ -71,11 +75,11 @@ final class ValueParser {
     } else if (value instanceof String text && parts.isEmpty() && takesString(text)) {
       return fromText(text);
     } else if (value instanceof List<?> list && family == Kind.Family.LIST) {
-      return list(list);
+      return list(list, size);
     } else if (value instanceof Map<?, ?> object && family == Kind.Family.STRUCT) {
-      return struct(object);
+      return struct(object, size);
     } else if (value instanceof Map<?, ?> object && family == Kind.Family.MAP) {
-      return map(object);
+      return map(object, size);
     }
     throw misfit(Json.print(value));
   }
@@ -84,15 +88,17 @@ final class ValueParser {
     return !inferred || (!text.isBlank() && !type.isNumber() && type.kind() != Kind.BOOLEAN);
   }
 
-  private List<@Nullable Object> list(List<?> items) {
+  private List<@Nullable Object> list(List<?> items, RecordSize size) {
     List<@Nullable Object> list = new ArrayList<>(items.size());
     for (Object item : items) {
-      list.add(parts.get(0).fromJson(item));
+      list.add(parts.get(0).convert(item, size));
     }
     return list;
   }
 
-  private Map<String, @Nullable Object> struct(Map<?, ?> object) {
+  private Map<String, @Nullable Object> struct(Map<?, ?> object, RecordSize size) {
+    // Absent fields take no text, but a NULL cell each.
+    size.addCharacters(parts.size());
     Map<String, @Nullable Object> struct = new HashMap<>();
     for (Map.Entry<?, ?> entry : object.entrySet()) {
       String key = (String) entry.getKey();
@@ -106,12 +112,12 @@ final class ValueParser {
             "Column %s has the type %s, with no field for the key %s. State a type that has it, with DataSource.withType or --types=column:type.",
             Errors.quote(name), type, Errors.quote(key));
       }
-      struct.put(field, child.fromJson(entry.getValue()));
+      struct.put(field, child.convert(entry.getValue(), size));
     }
     return struct;
   }
 
-  private Map<@Nullable Object, @Nullable Object> map(Map<?, ?> object) {
+  private Map<@Nullable Object, @Nullable Object> map(Map<?, ?> object, RecordSize size) {
     Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
     for (Map.Entry<?, ?> entry : object.entrySet()) {
       Object key = parts.get(0).fromText((String) entry.getKey());
@@ -119,7 +125,7 @@ final class ValueParser {
         throw Errors.invalid(
             "Column %s has the key %s twice. Remove one.", Errors.quote(name), Errors.show(key));
       }
-      map.put(key, parts.get(1).fromJson(entry.getValue()));
+      map.put(key, parts.get(1).convert(entry.getValue(), size));
     }
     return map;
   }

@@ -135,6 +135,8 @@ class CsvLayoutTest {
     csv(folder, "a,b,c\nx,y,1\nTotal,,1\n").isRefused("line 3", "totals");
     csv(folder, "a,b\nk,x\n\nk,x,y,z,w\nk,5\n").isRefused("line 4", "'w' has no column");
     csv(folder, "a,b\nc,d\n1,2\n").choose("c").isRefused("no column 'c'");
+    csv(folder, "a,b,c\n,[kg],$\nx,1,2\n").isRefused("line 2", "units");
+    assertThat(csv(folder, "a\n$\n€\n").firstColumn()).containsExactly("$", "€");
     csv(folder, "a,a\n1,2\n").isRefused("two columns named 'a'");
     csv(folder, "a,".repeat(20_000) + "z\n").isRefused("limit of 16384 columns");
     assertThat(csv(folder, "a\n\"x\n\n\"").firstColumn()).containsExactly("x\n\n");
