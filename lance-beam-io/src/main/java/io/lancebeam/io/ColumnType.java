@@ -1,10 +1,10 @@
 package io.lancebeam.io;
 
-import org.apache.beam.sdk.annotations.Internal;
-import org.jspecify.annotations.Nullable;
-import java.io.Serializable;
 import io.lancebeam.io.internal.types.Type;
 import io.lancebeam.io.internal.types.TypeText;
+import java.io.Serializable;
+import org.apache.beam.sdk.annotations.Internal;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The exact type of a column, for what Beam's types cannot say: a vector's length, float16, a blob.
@@ -12,9 +12,10 @@ import io.lancebeam.io.internal.types.TypeText;
  *
  * <ul>
  *   <li>{@code boolean}, {@code int8} to {@code int64}, {@code uint8} to {@code uint64}, {@code
- *       float16}, {@code float32}, {@code float64}, {@code decimal(10, 2)}, {@code decimal256(50, 2)}
- *   <li>{@code date}, {@code date64}, {@code time(us)}, {@code duration(ms)}, {@code timestamp(ns)},
- *       {@code timestamp(s, 'Europe/Paris')}
+ *       float16}, {@code float32}, {@code float64}, {@code decimal(10, 2)}, {@code decimal256(50,
+ *       2)}
+ *   <li>{@code date}, {@code date64}, {@code time(us)}, {@code duration(ms)}, {@code
+ *       timestamp(ns)}, {@code timestamp(s, 'Europe/Paris')}
  *   <li>{@code string}, {@code large_string}, {@code json}, {@code binary}, {@code large_binary},
  *       {@code binary(16)}, {@code blob}
  *   <li>{@code vector(768)}, which is {@code vector<float32, 768>}; {@code list<T>}, {@code

@@ -1,28 +1,28 @@
 package io.lancebeam.io;
 
-import com.google.auto.value.AutoValue;
-import io.lancebeam.io.internal.source.Casts;
-import io.lancebeam.io.internal.source.Detection;
-import java.util.HashMap;
-import org.apache.beam.sdk.annotations.Internal;
-import io.lancebeam.io.internal.source.LanceSource;
-import java.util.Map;
-import io.lancebeam.io.internal.Maps;
-import org.jspecify.annotations.Nullable;
-import io.lancebeam.io.internal.source.OpenSource;
-import io.lancebeam.io.internal.job.Pins;
-import java.io.Serializable;
-import io.lancebeam.io.internal.source.SourceFiles;
-import io.lancebeam.io.internal.source.SourceRequest;
-import io.lancebeam.io.internal.storage.Storage;
-import io.lancebeam.io.internal.types.Type;
 import static java.util.Objects.requireNonNull;
 
+import com.google.auto.value.AutoValue;
+import io.lancebeam.io.internal.Maps;
+import io.lancebeam.io.internal.job.Pins;
+import io.lancebeam.io.internal.source.Casts;
+import io.lancebeam.io.internal.source.Detection;
 import io.lancebeam.io.internal.source.Detection.SourceFormat;
+import io.lancebeam.io.internal.source.LanceSource;
+import io.lancebeam.io.internal.source.OpenSource;
+import io.lancebeam.io.internal.source.SourceFiles;
+import io.lancebeam.io.internal.source.SourceRequest;
 import io.lancebeam.io.internal.source.parquet.ParquetSource;
 import io.lancebeam.io.internal.source.text.CsvSource;
 import io.lancebeam.io.internal.source.text.JsonLinesSource;
 import io.lancebeam.io.internal.source.text.TextOptions;
+import io.lancebeam.io.internal.storage.Storage;
+import io.lancebeam.io.internal.types.Type;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.beam.sdk.annotations.Internal;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Files or a table that a writing transform reads by itself. That is faster than a {@code
@@ -75,7 +75,8 @@ public abstract class DataSource implements Serializable {
 
   /** Reaches the source with these options: see {@link LanceTable#withStorageOptions}. */
   public DataSource withStorageOptions(Map<String, String> options) {
-    return new AutoValue_DataSource(location().withStorageOptions(options), format(), types(), textOptions());
+    return new AutoValue_DataSource(
+        location().withStorageOptions(options), format(), types(), textOptions());
   }
 
   /**
@@ -83,7 +84,8 @@ public abstract class DataSource implements Serializable {
    * printed as text; all else converts without loss or fails the job.
    */
   public DataSource withType(String column, ColumnType type) {
-    return new AutoValue_DataSource(location(), format(), Maps.with(types(), column, type.type()), textOptions());
+    return new AutoValue_DataSource(
+        location(), format(), Maps.with(types(), column, type.type()), textOptions());
   }
 
   /**
@@ -91,19 +93,31 @@ public abstract class DataSource implements Serializable {
    * headerLine}, {@code dateOrder}, {@code decimalMark} or {@code nullText}.
    */
   public DataSource withOption(String key, String value) {
-    return new AutoValue_DataSource(location(), format(), types(), new TextOptions(Maps.with(textOptions().values(), key, value)));
+    return new AutoValue_DataSource(
+        location(),
+        format(),
+        types(),
+        new TextOptions(Maps.with(textOptions().values(), key, value)));
   }
 
   /** For the connector's own use. */
   @Internal
   public OpenSource open(Pins pins, SourceRequest wanted) {
     Map<String, Type> known = new HashMap<>(wanted.known());
-    types().forEach((name, type) -> known.put(SourceRequest.spelling(name, wanted.names()).or(() -> SourceRequest.spelling(name, wanted.known().keySet())).orElse(name), type));
+    types()
+        .forEach(
+            (name, type) ->
+                known.put(
+                    SourceRequest.spelling(name, wanted.names())
+                        .or(() -> SourceRequest.spelling(name, wanted.known().keySet()))
+                        .orElse(name),
+                    type));
     SourceRequest request = new SourceRequest(wanted.names(), known);
     String uri = location().name().location();
     Storage storage = location().name().storage();
     OpenSource source;
-    if (format() == SourceFormat.LANCE || (format() == null && Detection.isLanceTable(uri, storage))) {
+    if (format() == SourceFormat.LANCE
+        || (format() == null && Detection.isLanceTable(uri, storage))) {
       source = LanceSource.open(pins.read(location()), request, pins::record);
     } else {
       SourceFiles files = SourceFiles.find(uri, storage);

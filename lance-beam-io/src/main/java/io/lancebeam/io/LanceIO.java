@@ -1,32 +1,32 @@
 package io.lancebeam.io;
 
-import java.util.Arrays;
 import com.google.auto.value.AutoValue;
-import io.lancebeam.io.internal.types.Column;
-import org.apache.beam.sdk.transforms.display.DisplayData;
 import io.lancebeam.io.internal.Errors;
-import io.lancebeam.io.internal.table.Format;
-import io.lancebeam.io.internal.write.FragmentWriter;
+import io.lancebeam.io.internal.Maps;
 import io.lancebeam.io.internal.job.Job;
 import io.lancebeam.io.internal.job.JobOptions;
+import io.lancebeam.io.internal.job.Pins;
+import io.lancebeam.io.internal.read.ReadRows;
+import io.lancebeam.io.internal.table.Format;
+import io.lancebeam.io.internal.table.SqlText;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.types.Type;
+import io.lancebeam.io.internal.write.FragmentWriter;
+import io.lancebeam.io.internal.write.WriteRows;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import io.lancebeam.io.internal.Maps;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.transforms.display.DisplayData;
 import org.apache.beam.sdk.values.PBegin;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PInput;
-import org.apache.beam.sdk.transforms.PTransform;
-import io.lancebeam.io.internal.job.Pins;
-import io.lancebeam.io.internal.read.ReadRows;
 import org.apache.beam.sdk.values.Row;
-import org.apache.beam.sdk.schemas.Schema;
-import io.lancebeam.io.internal.table.SqlText;
-import java.util.stream.Stream;
-import io.lancebeam.io.internal.types.Type;
-import io.lancebeam.io.internal.write.WriteRows;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads and writes the rows of Lance tables. To add or change columns, see {@code LanceEvolve}.
@@ -94,7 +94,12 @@ public final class LanceIO {
 
     /** Reads these columns, in this order. With none, only the addresses are read. */
     public Read withColumns(String... columns) {
-      return toBuilder().setColumns(columns.length == 0 ? List.of() : Column.checkNames(Arrays.asList(columns), "the columns to read")).build();
+      return toBuilder()
+          .setColumns(
+              columns.length == 0
+                  ? List.of()
+                  : Column.checkNames(Arrays.asList(columns), "the columns to read"))
+          .build();
     }
 
     /**
@@ -110,7 +115,9 @@ public final class LanceIO {
      * position}, {@code size}, {@code blob_id} and {@code blob_uri}, and no byte of it is read.
      */
     public Read withBlobBytes(String... columns) {
-      return toBuilder().setBlobBytes(Column.checkNames(Arrays.asList(columns), "the blob columns to load")).build();
+      return toBuilder()
+          .setBlobBytes(Column.checkNames(Arrays.asList(columns), "the blob columns to load"))
+          .build();
     }
 
     /** Opens the table now, and returns the schema that its rows would have. */
@@ -224,14 +231,22 @@ public final class LanceIO {
     public WriteResult expand(PInput input) {
       WriteRows stages = new WriteRows(source(), format(), types(), maxRowsPerFile());
       return Job.expand(
-          input, mode().name().toLowerCase(Locale.ROOT), options(), 0,
-          job -> mode() == WriteMode.APPEND ? stages.append(job, input) : stages.replace(job, input, mode() == WriteMode.OVERWRITE));
+          input,
+          mode().name().toLowerCase(Locale.ROOT),
+          options(),
+          0,
+          job ->
+              mode() == WriteMode.APPEND
+                  ? stages.append(job, input)
+                  : stages.replace(job, input, mode() == WriteMode.OVERWRITE));
     }
 
     @Override
     public void populateDisplayData(DisplayData.Builder display) {
       options().populate(display);
-      display.add(DisplayData.item("mode", mode().name())).addIfNotNull(DisplayData.item("source", Objects.toString(source(), null)));
+      display
+          .add(DisplayData.item("mode", mode().name()))
+          .addIfNotNull(DisplayData.item("source", Objects.toString(source(), null)));
     }
 
     abstract JobOptions options();

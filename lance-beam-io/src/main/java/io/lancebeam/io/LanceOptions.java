@@ -2,8 +2,8 @@ package io.lancebeam.io;
 
 import org.apache.beam.sdk.options.Default;
 import org.apache.beam.sdk.options.Description;
-import org.jspecify.annotations.Nullable;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.jspecify.annotations.Nullable;
 
 /** Pipeline options that apply to every Lance transform in a pipeline. */
 public interface LanceOptions extends PipelineOptions {

@@ -1,16 +1,16 @@
 package io.lancebeam.io;
 
 import io.lancebeam.io.internal.Errors;
-import org.apache.beam.sdk.annotations.Internal;
+import io.lancebeam.io.internal.job.Pins;
+import io.lancebeam.io.internal.job.TableName;
+import io.lancebeam.io.internal.lance.OpenTable;
+import io.lancebeam.io.internal.storage.Storage;
+import io.lancebeam.io.internal.table.Snapshot;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import org.apache.beam.sdk.annotations.Internal;
 import org.jspecify.annotations.Nullable;
-import io.lancebeam.io.internal.lance.OpenTable;
-import io.lancebeam.io.internal.job.Pins;
-import java.io.Serializable;
-import io.lancebeam.io.internal.table.Snapshot;
-import io.lancebeam.io.internal.storage.Storage;
-import io.lancebeam.io.internal.job.TableName;
 
 /**
  * Names a Lance table. It is an immutable value, and opens nothing until it is used.
@@ -29,23 +29,28 @@ public final class LanceTable implements Serializable {
   private final TableName name;
 
   private LanceTable(TableName name) {
-    Errors.require(name.version() == 0 || name.tag().isEmpty(), "Give %s a version or a tag, not both.", name);
+    Errors.require(
+        name.version() == 0 || name.tag().isEmpty(), "Give %s a version or a tag, not both.", name);
     this.name = name;
   }
 
   /** The table in a local folder, or at an {@code s3://} or {@code gs://} location. */
   public static LanceTable at(String location) {
-    return new LanceTable(new TableName(Storage.normalize(location), null, Storage.AMBIENT, "", "", 0));
+    return new LanceTable(
+        new TableName(Storage.normalize(location), null, Storage.AMBIENT, "", "", 0));
   }
 
   /**
    * The table that a Lance namespace knows by an id, which is looked up when a pipeline is built.
    *
-   * <pre>{@code LanceTable.inNamespace("dir", Map.of("root", "/data/lake"), List.of("items"));}</pre>
+   * <pre>{@code LanceTable.inNamespace("dir", Map.of("root", "/data/lake"), List.of("items"));}
+   * </pre>
    */
-  public static LanceTable inNamespace(String implementation, Map<String, String> properties, List<String> id) {
+  public static LanceTable inNamespace(
+      String implementation, Map<String, String> properties, List<String> id) {
     Errors.require(!id.isEmpty(), "A table in a namespace needs an id.");
-    TableName.Namespace namespace = new TableName.Namespace(implementation, new Storage(properties), List.copyOf(id));
+    TableName.Namespace namespace =
+        new TableName.Namespace(implementation, new Storage(properties), List.copyOf(id));
     return new LanceTable(new TableName("", namespace, Storage.AMBIENT, "", "", 0));
   }
 
@@ -55,27 +60,47 @@ public final class LanceTable implements Serializable {
    * appear in logs, display data, errors, reports or commits.
    */
   public LanceTable withStorageOptions(Map<String, String> options) {
-    return new LanceTable(new TableName(name.location(), name.namespace(), new Storage(options), name.branch(), name.tag(), name.version()));
+    return new LanceTable(
+        new TableName(
+            name.location(),
+            name.namespace(),
+            new Storage(options),
+            name.branch(),
+            name.tag(),
+            name.version()));
   }
 
   /** The table as it was at a version, from 1 on. */
   public LanceTable atVersion(long version) {
     Errors.require(version >= 1, "A version of %s must be 1 or more, but is %s.", name, version);
-    return new LanceTable(new TableName(name.location(), name.namespace(), name.storage(), name.branch(), name.tag(), version));
+    return new LanceTable(
+        new TableName(
+            name.location(), name.namespace(), name.storage(), name.branch(), name.tag(), version));
   }
 
   /** The table as it was at the version that a tag names. */
   public LanceTable atTag(String tag) {
     Errors.require(!tag.isBlank(), "A tag of %s must not be empty.", name);
-    return new LanceTable(new TableName(name.location(), name.namespace(), name.storage(), name.branch(), tag, name.version()));
+    return new LanceTable(
+        new TableName(
+            name.location(), name.namespace(), name.storage(), name.branch(), tag, name.version()));
   }
 
   /** An existing branch of the table, to read or write; {@code main} is the default. */
   public LanceTable onBranch(String branch) {
     Errors.require(
         branch.matches("[\\p{L}\\p{N}._-]+(/[\\p{L}\\p{N}._-]+)*") && !branch.contains(".."),
-        "%s cannot name a branch of %s. Use letters, digits, '.', '_', '-' and '/'.", Errors.quote(branch), name);
-    return new LanceTable(new TableName(name.location(), name.namespace(), name.storage(), branch.equals("main") ? "" : branch, name.tag(), name.version()));
+        "%s cannot name a branch of %s. Use letters, digits, '.', '_', '-' and '/'.",
+        Errors.quote(branch),
+        name);
+    return new LanceTable(
+        new TableName(
+            name.location(),
+            name.namespace(),
+            name.storage(),
+            branch.equals("main") ? "" : branch,
+            name.tag(),
+            name.version()));
   }
 
   /**
@@ -85,7 +110,10 @@ public final class LanceTable implements Serializable {
    */
   public List<TableVersion> history() {
     Snapshot newest = Pins.standalone().read(this).snapshot();
-    return OpenTable.shared(newest).versions().stream().filter(version -> version.version() <= newest.version()).map(TableVersion::new).toList();
+    return OpenTable.shared(newest).versions().stream()
+        .filter(version -> version.version() <= newest.version())
+        .map(TableVersion::new)
+        .toList();
   }
 
   /** For the connector's own use. */

@@ -1,12 +1,12 @@
 package io.lancebeam.io;
 
 import io.lancebeam.io.internal.commit.Committed;
-import java.time.Instant;
-import java.util.Optional;
+import io.lancebeam.io.internal.commit.Stamp;
 import io.lancebeam.io.internal.job.Reports;
 import io.lancebeam.io.internal.table.Snapshot;
-import io.lancebeam.io.internal.commit.Stamp;
 import io.lancebeam.io.internal.table.Transactions;
+import java.time.Instant;
+import java.util.Optional;
 
 /** One entry of {@link LanceTable#history}. */
 public final class TableVersion {

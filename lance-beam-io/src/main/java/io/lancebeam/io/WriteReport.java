@@ -1,16 +1,16 @@
 package io.lancebeam.io;
 
-import java.util.ArrayList;
-import io.lancebeam.io.internal.job.Count;
-import io.lancebeam.io.internal.Errors;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.OptionalLong;
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.job.Count;
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a job did. Its counts come from the data that was committed, so retries do not inflate them.

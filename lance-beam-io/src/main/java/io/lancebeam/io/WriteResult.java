@@ -1,15 +1,15 @@
 package io.lancebeam.io;
 
-import org.apache.beam.sdk.annotations.Internal;
 import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.PipelineResult;
+import org.apache.beam.sdk.annotations.Internal;
+import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PInput;
 import org.apache.beam.sdk.values.POutput;
-import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.values.PValue;
-import org.apache.beam.sdk.Pipeline;
-import org.apache.beam.sdk.PipelineResult;
-import java.util.function.Supplier;
 import org.apache.beam.sdk.values.TupleTag;
 
 /**
@@ -72,7 +72,8 @@ public final class WriteResult implements POutput {
   private RuntimeException explain(RuntimeException failure) {
     try {
       WriteReport finished = readReport();
-      failure.addSuppressed(new IllegalStateException("The pipeline failed after its job had ended: " + finished));
+      failure.addSuppressed(
+          new IllegalStateException("The pipeline failed after its job had ended: " + finished));
       return failure;
     } catch (IllegalStateException noOutcome) {
       return failure;
@@ -92,5 +93,6 @@ public final class WriteResult implements POutput {
   }
 
   @Override
-  public void finishSpecifyingOutput(String transformName, PInput input, PTransform<?, ?> transform) {}
+  public void finishSpecifyingOutput(
+      String transformName, PInput input, PTransform<?, ?> transform) {}
 }

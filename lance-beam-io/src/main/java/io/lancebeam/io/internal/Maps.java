@@ -1,9 +1,10 @@
 package io.lancebeam.io.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import static java.util.Objects.requireNonNull;
 
 /** Changes to the maps that immutable builders hold. */
 public final class Maps {

@@ -1,16 +1,15 @@
 package io.lancebeam.io.internal.cells;
 
+import io.lancebeam.io.internal.types.ArrowTypes;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.types.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
-import io.lancebeam.io.internal.types.ArrowTypes;
-import org.apache.arrow.memory.BufferAllocator;
-import io.lancebeam.io.internal.types.Column;
-import java.util.List;
-import io.lancebeam.io.internal.types.Type;
-
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Turns rows of cells into Arrow record batches. */
@@ -29,7 +28,12 @@ public final class BatchBuilder {
   public BatchBuilder(List<Column> columns, Schema schema) {
     vectors = new VectorBuilder[columns.size()];
     Arrays.setAll(vectors, i -> new VectorBuilder(columns.get(i), schema.getFields().get(i)));
-    paddingBytes = columns.stream().map(Column::type).filter(type -> type.contains(t -> t.size() > 0)).mapToLong(Type::estimatedBytes).sum();
+    paddingBytes =
+        columns.stream()
+            .map(Column::type)
+            .filter(type -> type.contains(t -> t.size() > 0))
+            .mapToLong(Type::estimatedBytes)
+            .sum();
   }
 
   /** Reads one row. */

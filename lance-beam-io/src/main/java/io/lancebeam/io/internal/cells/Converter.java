@@ -1,14 +1,12 @@
 package io.lancebeam.io.internal.cells;
 
-import java.util.stream.IntStream;
-
 import io.lancebeam.io.InvalidInputException;
 import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.types.Kind;
 import io.lancebeam.io.internal.types.Type;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /** Turns a cell of one type into a cell of a column's type, by {@link ValueEncoder}'s rules. */
 @FunctionalInterface
@@ -36,7 +34,8 @@ public interface Converter {
 
   /** Converts a row: each cell to the column in the same place. */
   static Converter ofRow(List<Column> from, List<Column> to) {
-    return inTurn(IntStream.range(0, from.size()).mapToObj(i -> of(from.get(i).type(), to.get(i))).toList());
+    return inTurn(
+        IntStream.range(0, from.size()).mapToObj(i -> of(from.get(i).type(), to.get(i))).toList());
   }
 
   /** Runs the converters one after another. */

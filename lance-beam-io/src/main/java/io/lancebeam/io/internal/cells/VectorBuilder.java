@@ -1,16 +1,15 @@
 package io.lancebeam.io.internal.cells;
 
-import java.util.Arrays;
-import org.apache.arrow.memory.ArrowBuf;
-import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
-import java.util.BitSet;
-import org.apache.arrow.memory.BufferAllocator;
 import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.types.Kind;
-import java.util.List;
-import io.lancebeam.io.internal.types.Type;
-
 import io.lancebeam.io.internal.types.Kind.Family;
+import io.lancebeam.io.internal.types.Type;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /** Collects cells in Arrow's buffer layout, on the heap, so that each buffer is copied out once. */
@@ -44,7 +43,8 @@ final class VectorBuilder {
           case LARGE_STRING, LARGE_BINARY, BLOB, LARGE_LIST -> 8;
           default -> 0;
         };
-    List<Field> fields = family == Family.MAP ? field.getChildren().get(0).getChildren() : field.getChildren();
+    List<Field> fields =
+        family == Family.MAP ? field.getChildren().get(0).getChildren() : field.getChildren();
     children = new VectorBuilder[type.children().size()];
     Arrays.setAll(children, i -> new VectorBuilder(type.children().get(i), fields.get(i)));
     offsets.writeFixed(0, offsetWidth);
@@ -124,7 +124,9 @@ final class VectorBuilder {
    * after the last element, in no list, makes it record them and changes no value.
    */
   void addUnusedNulls() {
-    if (offsetWidth > 0 && children.length > 0 && children[children.length - 1].type.contains(Type::isRepeated)) {
+    if (offsetWidth > 0
+        && children.length > 0
+        && children[children.length - 1].type.contains(Type::isRepeated)) {
       for (int i = 0; i < children.length; i++) {
         children[i].appendBlank(i == children.length - 1);
       }
@@ -168,7 +170,8 @@ final class VectorBuilder {
     data.clear();
   }
 
-  private void drainEmptyUris(List<ArrowFieldNode> nodes, List<ArrowBuf> buffers, BufferAllocator allocator) {
+  private void drainEmptyUris(
+      List<ArrowFieldNode> nodes, List<ArrowBuf> buffers, BufferAllocator allocator) {
     BitSet all = new BitSet();
     all.set(0, count);
     drainValidity(all, count, nodes, buffers, allocator);
@@ -176,7 +179,12 @@ final class VectorBuilder {
     buffers.add(copy(new byte[0], 0, allocator));
   }
 
-  private static void drainValidity(BitSet nulls, int count, List<ArrowFieldNode> nodes, List<ArrowBuf> buffers, BufferAllocator allocator) {
+  private static void drainValidity(
+      BitSet nulls,
+      int count,
+      List<ArrowFieldNode> nodes,
+      List<ArrowBuf> buffers,
+      BufferAllocator allocator) {
     nodes.add(new ArrowFieldNode(count, nulls.cardinality()));
     BitSet valid = (BitSet) nulls.clone();
     valid.flip(0, count);

@@ -1,25 +1,26 @@
 package io.lancebeam.io.internal.cells;
 
-import java.util.Arrays;
-import org.apache.arrow.memory.ArrowBuf;
-import org.apache.arrow.vector.types.pojo.ArrowType;
+import io.lancebeam.io.internal.Limits;
 import io.lancebeam.io.internal.types.ArrowTypes;
 import io.lancebeam.io.internal.types.Column;
-import org.apache.arrow.vector.dictionary.DictionaryProvider;
-import org.apache.arrow.vector.FieldVector;
-import java.util.stream.IntStream;
 import io.lancebeam.io.internal.types.Kind;
-import io.lancebeam.io.internal.Limits;
-import java.util.List;
 import io.lancebeam.io.internal.types.Type;
-
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.BaseIntVector;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.dictionary.Dictionary;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.apache.arrow.vector.types.pojo.Field;
 
-/** Reads the values of one loaded Arrow vector as cells. It is good until the vector is reloaded. */
+/**
+ * Reads the values of one loaded Arrow vector as cells. It is good until the vector is reloaded.
+ */
 @FunctionalInterface
 public interface VectorReader {
   void write(int index, Out out);
@@ -31,10 +32,12 @@ public interface VectorReader {
 
   private static Field decoded(Field field, DictionaryProvider dictionaries) {
     DictionaryEncoding encoding = field.getDictionary();
-    Field values = encoding == null ? field : dictionaries.lookup(encoding.getId()).getVector().getField();
+    Field values =
+        encoding == null ? field : dictionaries.lookup(encoding.getId()).getVector().getField();
     return new Field(
         field.getName(),
-        new org.apache.arrow.vector.types.pojo.FieldType(field.isNullable(), values.getType(), null, field.getMetadata()),
+        new org.apache.arrow.vector.types.pojo.FieldType(
+            field.isNullable(), values.getType(), null, field.getMetadata()),
         values.getChildren().stream().map(child -> decoded(child, dictionaries)).toList());
   }
 
@@ -67,7 +70,8 @@ public interface VectorReader {
     };
   }
 
-  private static VectorReader present(Type type, FieldVector vector, DictionaryProvider dictionaries) {
+  private static VectorReader present(
+      Type type, FieldVector vector, DictionaryProvider dictionaries) {
     return switch (type.family()) {
       case NULL -> throw new AssertionError();
       case BOOLEAN -> {
@@ -129,7 +133,10 @@ public interface VectorReader {
     }
     ArrowBuf offsets = vector.getOffsetBuffer();
     ArrowType arrow = vector.getField().getType();
-    boolean large = arrow instanceof ArrowType.LargeUtf8 || arrow instanceof ArrowType.LargeBinary || arrow instanceof ArrowType.LargeList;
+    boolean large =
+        arrow instanceof ArrowType.LargeUtf8
+            || arrow instanceof ArrowType.LargeBinary
+            || arrow instanceof ArrowType.LargeList;
     return large ? index -> offsets.getLong(8L * index) : index -> offsets.getInt(4L * index);
   }
 
@@ -156,7 +163,8 @@ public interface VectorReader {
     };
   }
 
-  private static VectorReader fields(Type type, FieldVector struct, DictionaryProvider dictionaries) {
+  private static VectorReader fields(
+      Type type, FieldVector struct, DictionaryProvider dictionaries) {
     List<FieldVector> vectors = struct.getChildrenFromFields();
     VectorReader[] fields = new VectorReader[vectors.size()];
     Arrays.setAll(fields, i -> of(type.children().get(i).type(), vectors.get(i), dictionaries));

@@ -1,7 +1,7 @@
 package io.lancebeam.io.internal.commit;
 
-import java.util.Optional;
 import io.lancebeam.io.internal.table.Transactions;
+import java.util.Optional;
 
 /**
  * What one version did to the one before it.
@@ -10,4 +10,9 @@ import io.lancebeam.io.internal.table.Transactions;
  * @param stamp present if one of our jobs made it
  * @param keysDisjoint whether its new rows were shown to share no key with the rows a job inserts
  */
-record Change(long version, String operation, Optional<Stamp> stamp, Difference difference, boolean keysDisjoint) {}
+record Change(
+    long version,
+    String operation,
+    Optional<Stamp> stamp,
+    Difference difference,
+    boolean keysDisjoint) {}

@@ -2,25 +2,25 @@ package io.lancebeam.io.internal.commit;
 
 import io.lancebeam.io.CommitUnknownException;
 import io.lancebeam.io.ConflictException;
-import io.lancebeam.io.internal.lance.DataFiles;
-import io.lancebeam.io.internal.table.Edit;
-import io.lancebeam.io.internal.Errors;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import io.lancebeam.io.internal.table.NewFile;
-import org.jspecify.annotations.Nullable;
-import io.lancebeam.io.internal.lance.OpenTable;
-import java.util.Optional;
-import java.util.OptionalLong;
-import io.lancebeam.io.internal.Probe;
 import io.lancebeam.io.StorageException;
+import io.lancebeam.io.UnsafeCommitException;
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.Probe;
+import io.lancebeam.io.internal.lance.DataFiles;
+import io.lancebeam.io.internal.lance.OpenTable;
 import io.lancebeam.io.internal.lance.Swap;
+import io.lancebeam.io.internal.table.Edit;
+import io.lancebeam.io.internal.table.NewFile;
 import io.lancebeam.io.internal.table.TableRef;
 import io.lancebeam.io.internal.table.TableState;
-import java.util.concurrent.ThreadLocalRandom;
 import io.lancebeam.io.internal.table.Transactions;
-import io.lancebeam.io.UnsafeCommitException;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Commits a plan exactly once: refresh, validate, rebase, swap, and again if the swap did not
@@ -81,8 +81,11 @@ public final class CommitLoop {
     if (failures > 0 || landed > 0) {
       throw unknown("Other writers kept winning the race.");
     }
-    throw new ConflictException(newestSeen, Transactions.UNKNOWN,
-        "Cannot commit to %s; this job changed nothing. Other writers were first %d times in a row. Run the job again when the table is quieter.".formatted(table, MOST_RACES));
+    throw new ConflictException(
+        newestSeen,
+        Transactions.UNKNOWN,
+        "Cannot commit to %s; this job changed nothing. Other writers were first %d times in a row. Run the job again when the table is quieter."
+            .formatted(table, MOST_RACES));
   }
 
   /** The rows appended between the commit's check and the commit, which its report leaves out. */
@@ -107,7 +110,9 @@ public final class CommitLoop {
         OpenTable.reopen(plan.pin()).close();
       }
       if (decision instanceof Decision.Conflict conflict) {
-        throw new ConflictException(conflict.inTheWay().version(), conflict.inTheWay().operation(),
+        throw new ConflictException(
+            conflict.inTheWay().version(),
+            conflict.inTheWay().operation(),
             "Cannot commit to %s; this job changed nothing. Since it began at version %d, %s. Run the job again on the latest version."
                 .formatted(table, plan.pin().version(), describe(conflict)));
       }
@@ -122,7 +127,8 @@ public final class CommitLoop {
     TableState state = base == null ? null : base.state();
     checkReadableAfterwards(state);
     Stamp stamp = new Stamp(plan.operationId(), newestSeen, reporter.report(state, rowsAppended));
-    OptionalLong version = Swap.attempt(table, base, plan.edit(), plan.files(), stamp.toProperties());
+    OptionalLong version =
+        Swap.attempt(table, base, plan.edit(), plan.files(), stamp.toProperties());
     if (version.isEmpty()) {
       return Optional.empty();
     }
@@ -139,13 +145,31 @@ public final class CommitLoop {
   }
 
   private void checkReadableAfterwards(@Nullable TableState base) {
-    Optional<String> problem = missingFile().map(file -> "Its data file " + file.name() + " is missing or cut short; a cleanup may have removed it.");
+    Optional<String> problem =
+        missingFile()
+            .map(
+                file ->
+                    "Its data file "
+                        + file.name()
+                        + " is missing or cut short; a cleanup may have removed it.");
     if (base != null && plan.edit() instanceof Edit.Reshape reshape) {
-      problem = problem.or(() -> reshape.emptiedFragment(base).map(fragment -> "Fragment " + fragment.id() + " now holds only columns that the job drops."));
+      problem =
+          problem.or(
+              () ->
+                  reshape
+                      .emptiedFragment(base)
+                      .map(
+                          fragment ->
+                              "Fragment "
+                                  + fragment.id()
+                                  + " now holds only columns that the job drops."));
     }
     if (problem.isPresent()) {
-      throw new ConflictException(newestSeen, Transactions.UNKNOWN,
-          "Cannot commit to %s; this job changed nothing. %s Run the job again.".formatted(table, problem.get()));
+      throw new ConflictException(
+          newestSeen,
+          Transactions.UNKNOWN,
+          "Cannot commit to %s; this job changed nothing. %s Run the job again."
+              .formatted(table, problem.get()));
     }
   }
 
@@ -154,7 +178,9 @@ public final class CommitLoop {
   }
 
   private static String describe(Decision.Conflict conflict) {
-    return "version %d (%s) %s".formatted(conflict.inTheWay().version(), conflict.inTheWay().operation(), conflict.objection());
+    return "version %d (%s) %s"
+        .formatted(
+            conflict.inTheWay().version(), conflict.inTheWay().operation(), conflict.objection());
   }
 
   private UnsafeCommitException violation(long version, String cause) {
@@ -166,7 +192,8 @@ public final class CommitLoop {
   }
 
   private CommitUnknownException unknown(String cause) {
-    return new CommitUnknownException(plan.operationId(),
+    return new CommitUnknownException(
+        plan.operationId(),
         "It is unknown whether this job committed to %s. %s Run it again with the operation id %s: it then commits only if this run did not."
             .formatted(table, cause, Errors.quote(plan.operationId())));
   }

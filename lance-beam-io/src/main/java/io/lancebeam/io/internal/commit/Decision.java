@@ -1,8 +1,8 @@
 package io.lancebeam.io.internal.commit;
 
-import java.util.function.Function;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** What to do with a plan, given every change since its pin. It takes values and does no I/O. */
@@ -22,10 +22,13 @@ sealed interface Decision {
     Rules rules = new Rules(plan);
     // Our own commit comes first, or a retry would conflict with it.
     for (Change change : sincePin) {
-      Optional<Stamp> ours = change.stamp().filter(stamp -> stamp.operationId().equals(plan.operationId()));
+      Optional<Stamp> ours =
+          change.stamp().filter(stamp -> stamp.operationId().equals(plan.operationId()));
       if (ours.isPresent()) {
         Committed commit = new Committed(change.version(), ours.get());
-        return firstConflict(unchecked(sincePin, commit), rules::objectionAfterCheck).<Decision>map(conflict -> new Violation(commit, conflict)).orElse(new Done(commit));
+        return firstConflict(unchecked(sincePin, commit), rules::objectionAfterCheck)
+            .<Decision>map(conflict -> new Violation(commit, conflict))
+            .orElse(new Done(commit));
       }
     }
     Optional<Conflict> conflict = firstConflict(sincePin.stream(), rules::objection);
@@ -34,16 +37,28 @@ sealed interface Decision {
 
   /** The changes that Lance rebased a commit over, after the job's own check. */
   static Stream<Change> unchecked(List<Change> changes, Committed commit) {
-    return changes.stream().filter(change -> change.version() > commit.stamp().checkedVersion() && change.version() < commit.version());
+    return changes.stream()
+        .filter(
+            change ->
+                change.version() > commit.stamp().checkedVersion()
+                    && change.version() < commit.version());
   }
 
   /** The rows of new fragments, other than those that came out of old ones. */
   static long rowsAppended(List<Change> changes) {
-    return changes.stream().map(Change::difference).filter(difference -> difference.shrunk().isEmpty())
-        .flatMap(difference -> difference.added().values().stream()).mapToLong(rows -> rows).sum();
+    return changes.stream()
+        .map(Change::difference)
+        .filter(difference -> difference.shrunk().isEmpty())
+        .flatMap(difference -> difference.added().values().stream())
+        .mapToLong(rows -> rows)
+        .sum();
   }
 
-  private static Optional<Conflict> firstConflict(Stream<Change> changes, Function<Change, Optional<String>> rule) {
-    return changes.flatMap(change -> rule.apply(change).map(objection -> new Conflict(change, objection)).stream()).findFirst();
+  private static Optional<Conflict> firstConflict(
+      Stream<Change> changes, Function<Change, Optional<String>> rule) {
+    return changes
+        .flatMap(
+            change -> rule.apply(change).map(objection -> new Conflict(change, objection)).stream())
+        .findFirst();
   }
 }

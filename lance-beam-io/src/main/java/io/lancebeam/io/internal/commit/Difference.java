@@ -1,16 +1,16 @@
 package io.lancebeam.io.internal.commit;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import io.lancebeam.io.internal.table.FragmentState;
+import io.lancebeam.io.internal.table.TableColumn;
+import io.lancebeam.io.internal.table.TableState;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import io.lancebeam.io.internal.table.TableColumn;
-import io.lancebeam.io.internal.table.TableState;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /**
  * How two consecutive versions differ. Each version is compared with the one before it, since Lance
@@ -31,7 +31,8 @@ record Difference(
     Map<Integer, Long> added,
     Set<String> indexed,
     boolean metadataChanged) {
-  static final Difference NONE = new Difference(Map.of(), Set.of(), Map.of(), Set.of(), Map.of(), Set.of(), false);
+  static final Difference NONE =
+      new Difference(Map.of(), Set.of(), Map.of(), Set.of(), Map.of(), Set.of(), false);
 
   /** What happened to a column's definition. */
   enum How {
@@ -50,7 +51,10 @@ record Difference(
     before.tableColumns().forEach(column -> reshaped.put(column.name(), How.DROPPED));
     for (TableColumn now : after.tableColumns()) {
       Optional<TableColumn> old = before.find(now.name());
-      Optional<TableColumn> sameIds = before.tableColumns().stream().filter(column -> column.fieldIds().equals(now.fieldIds())).findFirst();
+      Optional<TableColumn> sameIds =
+          before.tableColumns().stream()
+              .filter(column -> column.fieldIds().equals(now.fieldIds()))
+              .findFirst();
       if (old.isPresent() && sameDefinition(old.get(), now)) {
         reshaped.remove(now.name());
         kept.add(now);
@@ -61,7 +65,8 @@ record Difference(
       } else {
         reshaped.put(now.name(), old.isPresent() ? How.RETYPED : How.ADDED);
       }
-      if (!now.column().nullable() && (!kept.contains(now) || old.orElseThrow().column().nullable())) {
+      if (!now.column().nullable()
+          && (!kept.contains(now) || old.orElseThrow().column().nullable())) {
         required.add(now.name());
       }
       if (!after.indexesOn(now).isEmpty() && before.indexesOn(now).isEmpty()) {
@@ -78,7 +83,11 @@ record Difference(
       if (now != null && !now.files().equals(old.files())) {
         kept.stream()
             .filter(column -> !old.pathsOf(column).equals(now.pathsOf(column)))
-            .forEach(column -> rewritten.computeIfAbsent(column.name(), name -> new TreeSet<>()).add(old.id()));
+            .forEach(
+                column ->
+                    rewritten
+                        .computeIfAbsent(column.name(), name -> new TreeSet<>())
+                        .add(old.id()));
       }
     }
     Map<Integer, Long> added =
@@ -90,6 +99,7 @@ record Difference(
 
   /** The text of a type holds the names and nullability of nested fields, but no metadata. */
   private static boolean sameDefinition(TableColumn a, TableColumn b) {
-    return a.fieldIds().equals(b.fieldIds()) && a.column().type().toString().equals(b.column().type().toString());
+    return a.fieldIds().equals(b.fieldIds())
+        && a.column().type().toString().equals(b.column().type().toString());
   }
 }

@@ -1,11 +1,11 @@
 package io.lancebeam.io.internal.commit;
 
-import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.lancebeam.io.internal.lance.OpenTable;
 import io.lancebeam.io.internal.table.TableState;
 import io.lancebeam.io.internal.table.Transactions;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the changes after a plan's pin, each once, however many attempts need them. */
 final class History {
@@ -27,13 +27,17 @@ final class History {
   /** Every change from the pin up to this version. */
   List<Change> upTo(OpenTable latest) {
     if (changes.isEmpty() && plan.pin().exists()) {
-      newest = latest.snapshot().equals(plan.pin()) ? latest.state() : stateOf(latest, plan.pin().version());
+      newest =
+          latest.snapshot().equals(plan.pin())
+              ? latest.state()
+              : stateOf(latest, plan.pin().version());
     }
     for (; read < latest.snapshot().version(); read++) {
       long version = read + 1;
       Transactions.Transaction transaction = Transactions.read(plan.pin().table(), version);
       TableState before = newest;
-      TableState after = version == latest.snapshot().version() ? latest.state() : stateOf(latest, version);
+      TableState after =
+          version == latest.snapshot().version() ? latest.state() : stateOf(latest, version);
       // A dictionary column hides the field ids by which versions are compared.
       boolean comparable = before != null && after != null && after.dictionaryColumns().isEmpty();
       Change change =
@@ -41,7 +45,9 @@ final class History {
               version,
               comparable || version == 1 ? transaction.operation() : Transactions.UNKNOWN,
               Stamp.of(transaction),
-              before == null || after == null || !comparable ? Difference.NONE : Difference.between(before, after),
+              before == null || after == null || !comparable
+                  ? Difference.NONE
+                  : Difference.between(before, after),
               false);
       changes.add(after == null ? change : withKeysCompared(change, after));
       newest = after;
@@ -50,12 +56,15 @@ final class History {
   }
 
   private Change withKeysCompared(Change change, TableState after) {
-    boolean ours = change.stamp().filter(stamp -> stamp.operationId().equals(plan.operationId())).isPresent();
+    boolean ours =
+        change.stamp().filter(stamp -> stamp.operationId().equals(plan.operationId())).isPresent();
     if (plan.uniqueKey().isEmpty() || !Rules.addsRows(change) || ours) {
       return change;
     }
-    boolean disjoint = InsertedKeys.areAbsentFrom(plan, after, change.difference().added().keySet());
-    return new Change(change.version(), change.operation(), change.stamp(), change.difference(), disjoint);
+    boolean disjoint =
+        InsertedKeys.areAbsentFrom(plan, after, change.difference().added().keySet());
+    return new Change(
+        change.version(), change.operation(), change.stamp(), change.difference(), disjoint);
   }
 
   private static @Nullable TableState stateOf(OpenTable latest, long version) {

@@ -1,18 +1,18 @@
 package io.lancebeam.io.internal.commit;
 
-import java.nio.ByteBuffer;
-import io.lancebeam.io.internal.types.Column;
-import io.lancebeam.io.internal.lance.DataFiles;
-import io.lancebeam.io.internal.table.Edit;
-import java.util.HashSet;
-import java.util.List;
-import io.lancebeam.io.internal.table.NewFile;
 import io.lancebeam.io.internal.cells.Out;
-import io.lancebeam.io.internal.table.Scan;
+import io.lancebeam.io.internal.lance.DataFiles;
 import io.lancebeam.io.internal.lance.ScanCursor;
 import io.lancebeam.io.internal.lance.Scanners;
-import java.util.Set;
+import io.lancebeam.io.internal.table.Edit;
+import io.lancebeam.io.internal.table.NewFile;
+import io.lancebeam.io.internal.table.Scan;
 import io.lancebeam.io.internal.table.TableState;
+import io.lancebeam.io.internal.types.Column;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 
 /** Compares the keys that an upsert inserts with those of rows that another writer added. */
 final class InsertedKeys {
@@ -27,12 +27,21 @@ final class InsertedKeys {
   static boolean areAbsentFrom(Plan plan, TableState table, Set<Integer> fragments) {
     List<Column> inserted = ((Edit.Rewrite) plan.edit()).inserted();
     List<Column> key = Column.select(inserted, plan.uniqueKey(), "the inserted rows");
-    if (!key.stream().allMatch(column -> table.find(column.name()).filter(found -> found.column().type().equals(column.type())).isPresent())) {
+    if (!key.stream()
+        .allMatch(
+            column ->
+                table
+                    .find(column.name())
+                    .filter(found -> found.column().type().equals(column.type()))
+                    .isPresent())) {
       return false;
     }
     Scan scan = new Scan(table.snapshot(), key, null);
     Scanners.check(scan);
-    List<Scan.Slice> slices = fragments.stream().flatMap(id -> scan.slices(table, table.fragment(id), Long.MAX_VALUE).stream()).toList();
+    List<Scan.Slice> slices =
+        fragments.stream()
+            .flatMap(id -> scan.slices(table, table.fragment(id), Long.MAX_VALUE).stream())
+            .toList();
     Set<ByteBuffer> theirs = new HashSet<>();
     Out row = new Out();
     long bytes = 0;
@@ -45,7 +54,14 @@ final class InsertedKeys {
         theirs.add(ByteBuffer.wrap(row.toArray()));
       }
     }
-    return plan.files().stream().filter(NewFile::isNewFragment)
-        .noneMatch(file -> DataFiles.anyRow(table.table(), file, key, ours -> theirs.contains(ByteBuffer.wrap(ours.array(), 0, ours.size()))));
+    return plan.files().stream()
+        .filter(NewFile::isNewFragment)
+        .noneMatch(
+            file ->
+                DataFiles.anyRow(
+                    table.table(),
+                    file,
+                    key,
+                    ours -> theirs.contains(ByteBuffer.wrap(ours.array(), 0, ours.size()))));
   }
 }

@@ -1,25 +1,28 @@
 package io.lancebeam.io.internal.commit;
 
-import java.util.Collections;
-import java.util.stream.Stream;
-import io.lancebeam.io.internal.table.TableState;
-
-import java.util.stream.Collectors;
 import io.lancebeam.io.internal.table.Edit;
-import java.util.List;
 import io.lancebeam.io.internal.table.NewFile;
-import java.util.Set;
 import io.lancebeam.io.internal.table.Snapshot;
+import io.lancebeam.io.internal.table.TableState;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A job's finished work.
  *
  * @param reads the columns whose values the work depends on
  */
-public record Plan(Snapshot pin, String operationId, Edit edit, Set<String> reads, List<NewFile> files) {
+public record Plan(
+    Snapshot pin, String operationId, Edit edit, Set<String> reads, List<NewFile> files) {
   /** The fragments that get new column files. */
   public Set<Integer> fragments() {
-    return files.stream().filter(file -> !file.isNewFragment()).map(NewFile::fragment).collect(Collectors.toSet());
+    return files.stream()
+        .filter(file -> !file.isNewFragment())
+        .map(NewFile::fragment)
+        .collect(Collectors.toSet());
   }
 
   boolean inserts() {
@@ -38,10 +41,13 @@ public record Plan(Snapshot pin, String operationId, Edit edit, Set<String> read
     if (edit instanceof Edit.Replace) {
       indexes = base.indexes().stream();
     } else if (edit instanceof Edit.Reshape reshape) {
-      indexes = reshape.dropped().stream().flatMap(name -> base.indexesOn(base.column(name)).stream());
+      indexes =
+          reshape.dropped().stream().flatMap(name -> base.indexesOn(base.column(name)).stream());
     } else if (edit instanceof Edit.Rewrite rewrite) {
-      indexes = rewrite.updated().stream().flatMap(column -> base.indexesOn(base.column(column.name())).stream())
-          .filter(index -> !Collections.disjoint(index.fragments().orElse(ours), ours));
+      indexes =
+          rewrite.updated().stream()
+              .flatMap(column -> base.indexesOn(base.column(column.name())).stream())
+              .filter(index -> !Collections.disjoint(index.fragments().orElse(ours), ours));
     }
     return indexes.map(TableState.Index::name).distinct().sorted().toList();
   }

@@ -1,13 +1,13 @@
 package io.lancebeam.io.internal.commit;
 
+import io.lancebeam.io.internal.lance.OpenTable;
+import io.lancebeam.io.internal.table.Snapshot;
+import io.lancebeam.io.internal.table.Transactions;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import io.lancebeam.io.internal.lance.OpenTable;
 import java.util.Optional;
-import io.lancebeam.io.internal.table.Snapshot;
-import io.lancebeam.io.internal.table.Transactions;
 
 /**
  * What a job writes into its commit's properties. This is a stored format: later releases must go
@@ -23,7 +23,15 @@ public record Stamp(String operationId, long checkedVersion, String report) {
   private static final String REPORT = "lance-beam.report";
 
   Map<String, String> toProperties() {
-    return Map.of(FORMAT, "1", OPERATION_ID, operationId, CHECKED_VERSION, Long.toString(checkedVersion), REPORT, report);
+    return Map.of(
+        FORMAT,
+        "1",
+        OPERATION_ID,
+        operationId,
+        CHECKED_VERSION,
+        Long.toString(checkedVersion),
+        REPORT,
+        report);
   }
 
   /** The stamp of a commit that one of our jobs made. */
@@ -40,7 +48,12 @@ public record Stamp(String operationId, long checkedVersion, String report) {
     List<Snapshot> versions = new ArrayList<>(latest.versions());
     Collections.reverse(versions);
     return versions.stream()
-        .flatMap(version -> of(Transactions.read(version.table(), version.version())).filter(stamp -> stamp.operationId.equals(operationId)).map(stamp -> new Committed(version.version(), stamp)).stream())
+        .flatMap(
+            version ->
+                of(Transactions.read(version.table(), version.version()))
+                    .filter(stamp -> stamp.operationId.equals(operationId))
+                    .map(stamp -> new Committed(version.version(), stamp))
+                    .stream())
         .findFirst();
   }
 }

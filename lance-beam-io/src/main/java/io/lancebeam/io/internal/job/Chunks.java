@@ -1,28 +1,28 @@
 package io.lancebeam.io.internal.job;
 
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.Limits;
+import io.lancebeam.io.internal.cells.Out;
+import io.lancebeam.io.internal.source.RowCursor;
+import io.lancebeam.io.internal.source.Split;
+import java.io.Serializable;
+import java.util.List;
 import java.util.function.BiConsumer;
+import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.coders.ByteArrayCoder;
 import org.apache.beam.sdk.metrics.Counter;
-import org.apache.beam.sdk.transforms.windowing.DefaultTrigger;
+import org.apache.beam.sdk.metrics.Lineage;
+import org.apache.beam.sdk.metrics.Metrics;
 import org.apache.beam.sdk.transforms.DoFn;
-import io.lancebeam.io.internal.Errors;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.SerializableFunction;
+import org.apache.beam.sdk.transforms.windowing.DefaultTrigger;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindows;
-import io.lancebeam.io.internal.Limits;
-import org.apache.beam.sdk.metrics.Lineage;
-import java.util.List;
-import org.apache.beam.sdk.metrics.Metrics;
-import org.jspecify.annotations.Nullable;
-import io.lancebeam.io.internal.cells.Out;
-import org.apache.beam.sdk.values.PCollection;
-import org.apache.beam.sdk.transforms.ParDo;
-import org.apache.beam.sdk.Pipeline;
-import org.apache.beam.sdk.values.Row;
-import io.lancebeam.io.internal.source.RowCursor;
-import java.io.Serializable;
-import org.apache.beam.sdk.transforms.SerializableFunction;
-import io.lancebeam.io.internal.source.Split;
 import org.apache.beam.sdk.transforms.windowing.Window;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.Row;
+import org.jspecify.annotations.Nullable;
 
 /** Packs rows into chunks: byte arrays of whole rows, one after another. */
 public final class Chunks {
@@ -73,19 +73,36 @@ public final class Chunks {
   private Chunks() {}
 
   /** Reads splits, whose table or files are at the location. */
-  public static PCollection<byte[]> read(Pipeline pipeline, String name, List<Split> splits, String location) {
-    List<TaskSource.Task<byte[]>> tasks = splits.stream().<TaskSource.Task<byte[]>>map(split -> new ReadSplit(split, location)).toList();
-    return pipeline.apply(name, org.apache.beam.sdk.io.Read.from(new TaskSource<>(tasks, 512 << 20, ByteArrayCoder.of(), Pins.of(pipeline).outcomes())));
+  public static PCollection<byte[]> read(
+      Pipeline pipeline, String name, List<Split> splits, String location) {
+    List<TaskSource.Task<byte[]>> tasks =
+        splits.stream()
+            .<TaskSource.Task<byte[]>>map(split -> new ReadSplit(split, location))
+            .toList();
+    return pipeline.apply(
+        name,
+        org.apache.beam.sdk.io.Read.from(
+            new TaskSource<>(tasks, 512 << 20, ByteArrayCoder.of(), Pins.of(pipeline).outcomes())));
   }
 
   /** Packs the elements of a collection that passed {@link #checkRows}, in the global window. */
   public static <T> PCollection<byte[]> pack(PCollection<T> input, String name, RowPacker packer) {
     PCollection<T> global =
-        input.getWindowingStrategy().equals(org.apache.beam.sdk.values.WindowingStrategy.globalDefault())
+        input
+                .getWindowingStrategy()
+                .equals(org.apache.beam.sdk.values.WindowingStrategy.globalDefault())
             ? input
-            : input.apply(name + "InOneWindow", Window.<T>into(new GlobalWindows()).triggering(DefaultTrigger.of()).discardingFiredPanes());
+            : input.apply(
+                name + "InOneWindow",
+                Window.<T>into(new GlobalWindows())
+                    .triggering(DefaultTrigger.of())
+                    .discardingFiredPanes());
     return global
-        .apply(name, ParDo.of(new Pack<>(input.getToRowFunction(), packer, Pins.of(input.getPipeline()).outcomes())))
+        .apply(
+            name,
+            ParDo.of(
+                new Pack<>(
+                    input.getToRowFunction(), packer, Pins.of(input.getPipeline()).outcomes())))
         .setCoder(ByteArrayCoder.of());
   }
 
@@ -97,7 +114,8 @@ public final class Chunks {
         owner);
     Errors.require(
         input.hasSchema(),
-        "The input of %s has no schema. Call setRowSchema on a PCollection of Rows, or give its class a schema.", owner);
+        "The input of %s has no schema. Call setRowSchema on a PCollection of Rows, or give its class a schema.",
+        owner);
   }
 
   private static final class Pack<T> extends DoFn<T, byte[]> {
@@ -139,7 +157,8 @@ public final class Chunks {
     @FinishBundle
     public void finish(FinishBundleContext context) {
       if (chunk.size() > 0) {
-        context.output(chunk.toArray(), GlobalWindow.INSTANCE.maxTimestamp(), GlobalWindow.INSTANCE);
+        context.output(
+            chunk.toArray(), GlobalWindow.INSTANCE.maxTimestamp(), GlobalWindow.INSTANCE);
       }
       chunk = new Out();
     }

@@ -1,18 +1,18 @@
 package io.lancebeam.io.internal.job;
 
+import io.lancebeam.io.InvalidInputException;
+import io.lancebeam.io.WriteReport;
 import io.lancebeam.io.internal.commit.CommitLoop;
 import io.lancebeam.io.internal.commit.Committed;
-import io.lancebeam.io.internal.lance.DataFiles;
-import org.apache.beam.sdk.transforms.DoFn;
-import io.lancebeam.io.internal.table.Edit;
-import io.lancebeam.io.InvalidInputException;
-import org.apache.beam.sdk.metrics.Lineage;
-import java.util.List;
-import org.apache.beam.sdk.metrics.Metrics;
-import org.apache.beam.sdk.values.PCollectionView;
 import io.lancebeam.io.internal.commit.Plan;
+import io.lancebeam.io.internal.lance.DataFiles;
+import io.lancebeam.io.internal.table.Edit;
+import java.util.List;
 import java.util.Set;
-import io.lancebeam.io.WriteReport;
+import org.apache.beam.sdk.metrics.Lineage;
+import org.apache.beam.sdk.metrics.Metrics;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.values.PCollectionView;
 
 /** Runs a job's checks, commits its files, and reports. Any number of these may run at once. */
 final class Finalizer extends DoFn<String, WriteReport> {
@@ -25,7 +25,13 @@ final class Finalizer extends DoFn<String, WriteReport> {
   private final List<String> spent;
   private final PCollectionView<Iterable<Tally>> tallies;
 
-  Finalizer(JobHeader job, Edit edit, Set<String> reads, Job.Audit audit, List<String> spent, PCollectionView<Iterable<Tally>> tallies) {
+  Finalizer(
+      JobHeader job,
+      Edit edit,
+      Set<String> reads,
+      Job.Audit audit,
+      List<String> spent,
+      PCollectionView<Iterable<Tally>> tallies) {
     this.job = job;
     this.edit = edit;
     this.reads = reads;
@@ -69,7 +75,8 @@ final class Finalizer extends DoFn<String, WriteReport> {
   private WriteReport finish(Tally total) {
     Plan plan = new Plan(job.pin(), job.operationId(), edit, reads, total.files());
     if (job.dryRun() || (edit instanceof Edit.Rewrite && plan.files().isEmpty())) {
-      return WriteReport.fromJson(Reports.draft(job, total, job.pin().version(), List.of()).toString());
+      return WriteReport.fromJson(
+          Reports.draft(job, total, job.pin().version(), List.of()).toString());
     }
     CommitLoop loop =
         new CommitLoop(

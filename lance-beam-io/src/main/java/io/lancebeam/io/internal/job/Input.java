@@ -1,33 +1,32 @@
 package io.lancebeam.io.internal.job;
 
-import io.lancebeam.io.internal.table.Addresses;
-import io.lancebeam.io.internal.types.BeamTypes;
-import java.util.function.BiConsumer;
-import io.lancebeam.io.internal.types.Column;
-import io.lancebeam.io.internal.types.Compatibility;
-import io.lancebeam.io.internal.cells.Converter;
 import io.lancebeam.io.DataSource;
 import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.cells.Converter;
 import io.lancebeam.io.internal.cells.In;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.lancebeam.io.internal.source.OpenSource;
-import java.util.OptionalLong;
 import io.lancebeam.io.internal.cells.Out;
-import org.apache.beam.sdk.values.PBegin;
-import org.apache.beam.sdk.values.PCollection;
-import org.apache.beam.sdk.values.PInput;
-import org.apache.beam.sdk.Pipeline;
-import org.apache.beam.sdk.values.Row;
-import org.apache.beam.sdk.schemas.Schema;
+import io.lancebeam.io.internal.cells.ValueEncoder;
+import io.lancebeam.io.internal.source.OpenSource;
 import io.lancebeam.io.internal.source.Shape;
 import io.lancebeam.io.internal.source.ShapedSplit;
 import io.lancebeam.io.internal.source.SourceRequest;
 import io.lancebeam.io.internal.source.Split;
-import io.lancebeam.io.internal.types.Type;
-import io.lancebeam.io.internal.cells.ValueEncoder;
-
+import io.lancebeam.io.internal.table.Addresses;
+import io.lancebeam.io.internal.types.BeamTypes;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.types.Compatibility;
 import io.lancebeam.io.internal.types.Kind.Family;
+import io.lancebeam.io.internal.types.Type;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.BiConsumer;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.values.PBegin;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PInput;
+import org.apache.beam.sdk.values.Row;
+import org.jspecify.annotations.Nullable;
 
 /** The rows that a job takes: from a {@link DataSource}, or from a collection with a schema. */
 public sealed interface Input {
@@ -51,18 +50,41 @@ public sealed interface Input {
    *
    * @param keys a value of one of these columns need not fit the known type
    */
-  static Input of(PInput input, @Nullable DataSource source, SourceRequest request, List<String> keys, String owner) {
+  static Input of(
+      PInput input,
+      @Nullable DataSource source,
+      SourceRequest request,
+      List<String> keys,
+      String owner) {
     if (input instanceof PCollection<?> rows) {
-      Errors.require(source == null, "%s was given both a PCollection and from(...). Apply it to the pipeline to read the DataSource.", owner);
+      Errors.require(
+          source == null,
+          "%s was given both a PCollection and from(...). Apply it to the pipeline to read the DataSource.",
+          owner);
       Chunks.checkRows(rows, owner);
-      List<String> names = request.names().isEmpty() ? rows.getSchema().getFieldNames().stream().filter(name -> !Addresses.isAddressField(name)).toList() : request.names();
+      List<String> names =
+          request.names().isEmpty()
+              ? rows.getSchema().getFieldNames().stream()
+                  .filter(name -> !Addresses.isAddressField(name))
+                  .toList()
+              : request.names();
       List<Column> columns = BeamTypes.toColumns(rows.getSchema(), names, "the input of " + owner);
-      return new FromRows(rows, columns.stream().map(column -> FromRows.carrier(column, request.known().get(column.name()), keys.contains(column.name()))).toList());
+      return new FromRows(
+          rows,
+          columns.stream()
+              .map(
+                  column ->
+                      FromRows.carrier(
+                          column, request.known().get(column.name()), keys.contains(column.name())))
+              .toList());
     }
     if (source == null || !(input instanceof PBegin)) {
-      throw Errors.invalid("%s has no input. Apply it to a PCollection, or give it from(DataSource) and apply it to the pipeline.", owner);
+      throw Errors.invalid(
+          "%s has no input. Apply it to a PCollection, or give it from(DataSource) and apply it to the pipeline.",
+          owner);
     }
-    return new FromSource(input.getPipeline(), source.open(Pins.of(input.getPipeline()), request), source.toString());
+    return new FromSource(
+        input.getPipeline(), source.open(Pins.of(input.getPipeline()), request), source.toString());
   }
 
   /** Rows of files or of a table. */
@@ -109,7 +131,9 @@ public sealed interface Input {
         return column;
       }
       if (isKey && column.type().family() != Family.TIMESTAMP) {
-        return column.type().family() == Family.DECIMAL ? column.withType(Type.decimal(76, 38)) : column;
+        return column.type().family() == Family.DECIMAL
+            ? column.withType(Type.decimal(76, 38))
+            : column;
       }
       return column.withType(known);
     }
@@ -137,7 +161,8 @@ public sealed interface Input {
     }
 
     /** Writes the named fields of a row as cells, through a converter. */
-    public static BiConsumer<Row, Out> writer(Schema schema, List<Column> columns, Converter converter) {
+    public static BiConsumer<Row, Out> writer(
+        Schema schema, List<Column> columns, Converter converter) {
       int[] fields = columns.stream().mapToInt(column -> schema.indexOf(column.name())).toArray();
       ValueEncoder[] encoders = columns.stream().map(ValueEncoder::of).toArray(ValueEncoder[]::new);
       Out cells = new Out();

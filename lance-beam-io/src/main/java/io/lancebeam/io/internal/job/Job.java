@@ -1,36 +1,37 @@
 package io.lancebeam.io.internal.job;
 
-import org.apache.beam.sdk.transforms.Create;
-import io.lancebeam.io.internal.table.Edit;
-import io.lancebeam.io.internal.Errors;
-import java.io.File;
-import java.nio.file.Files;
-import org.apache.beam.sdk.transforms.Flatten;
-import java.util.function.Function;
+import static java.util.Objects.requireNonNull;
+
 import io.lancebeam.io.InvalidInputException;
+import io.lancebeam.io.WriteReport;
+import io.lancebeam.io.WriteResult;
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.storage.Storage;
+import io.lancebeam.io.internal.table.Edit;
+import io.lancebeam.io.internal.table.Snapshot;
+import io.lancebeam.io.internal.table.TableRef;
+import io.lancebeam.io.internal.table.TableState;
+import java.io.File;
+import java.io.Serializable;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.coders.SerializableCoder;
+import org.apache.beam.sdk.transforms.Create;
+import org.apache.beam.sdk.transforms.Flatten;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.View;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.beam.sdk.values.PCollectionView;
 import org.apache.beam.sdk.values.PInput;
-import org.apache.beam.sdk.transforms.ParDo;
-import java.nio.file.Path;
-import org.apache.beam.sdk.Pipeline;
-import java.io.Serializable;
-import org.apache.beam.sdk.coders.SerializableCoder;
-import java.util.Set;
-import io.lancebeam.io.internal.table.Snapshot;
-import io.lancebeam.io.internal.storage.Storage;
-import java.util.stream.Stream;
-import io.lancebeam.io.internal.table.TableRef;
-import io.lancebeam.io.internal.table.TableState;
-import java.util.TreeSet;
-import java.util.UUID;
-import org.apache.beam.sdk.transforms.View;
-import io.lancebeam.io.WriteReport;
-import io.lancebeam.io.WriteResult;
-import static java.util.Objects.requireNonNull;
 
 /** One writing transform under construction: from its pin to its finalizer. */
 public final class Job {
@@ -57,16 +58,30 @@ public final class Job {
    * @param operation the job's name in its report
    * @param pinnedVersion the version to work on, or 0 for the pipeline's pin
    */
-  public static WriteResult expand(PInput input, String operation, JobOptions options, long pinnedVersion, Function<Job, WriteResult> stages) {
+  public static WriteResult expand(
+      PInput input,
+      String operation,
+      JobOptions options,
+      long pinnedVersion,
+      Function<Job, WriteResult> stages) {
     Pipeline pipeline = input.getPipeline();
     Pins pins = Pins.of(pipeline);
-    TableRef table = options.table().name().locate(!options.dryRun() && Set.of("create", "overwrite").contains(operation));
+    TableRef table =
+        options
+            .table()
+            .name()
+            .locate(!options.dryRun() && Set.of("create", "overwrite").contains(operation));
     pins.claim(table);
     String id = options.operationId();
-    Optional<WriteReport> earlier = id == null ? Optional.empty() : Reports.find(table, id).map(Reports::replayed);
+    Optional<WriteReport> earlier =
+        id == null ? Optional.empty() : Reports.find(table, id).map(Reports::replayed);
     if (earlier.isPresent()) {
       WriteReport report = earlier.get();
-      return new WriteResult(pipeline.apply("ReportEarlierCommit", Create.of(report).withCoder(SerializableCoder.of(WriteReport.class))), () -> report);
+      return new WriteResult(
+          pipeline.apply(
+              "ReportEarlierCommit",
+              Create.of(report).withCoder(SerializableCoder.of(WriteReport.class))),
+          () -> report);
     }
     if (pinnedVersion > 0) {
       pins.pinAt(table, pinnedVersion);
@@ -76,7 +91,17 @@ public final class Job {
       checkWritable(table);
     }
     String run = UUID.randomUUID().toString();
-    return stages.apply(new Job(pipeline, new JobHeader(pin, operation, id == null ? run : id, run, options.dryRun(), pins.outcomes(), pins.memoryBudget())));
+    return stages.apply(
+        new Job(
+            pipeline,
+            new JobHeader(
+                pin,
+                operation,
+                id == null ? run : id,
+                run,
+                options.dryRun(),
+                pins.outcomes(),
+                pins.memoryBudget())));
   }
 
   private static void checkWritable(TableRef table) {
@@ -88,8 +113,16 @@ public final class Job {
       while (!Files.exists(folder)) {
         folder = requireNonNull(folder.getParent());
       }
-      Errors.require(Files.isDirectory(folder), "Cannot write to %s: %s is a file, not a folder.", table, folder);
-      Errors.require(Files.isWritable(folder), "Cannot write to %s: the folder %s is read-only. Check its permissions.", table, folder);
+      Errors.require(
+          Files.isDirectory(folder),
+          "Cannot write to %s: %s is a file, not a folder.",
+          table,
+          folder);
+      Errors.require(
+          Files.isWritable(folder),
+          "Cannot write to %s: the folder %s is read-only. Check its permissions.",
+          table,
+          folder);
     }
   }
 
@@ -99,6 +132,11 @@ public final class Job {
 
   public Pins pins() {
     return pins;
+  }
+
+  /** The columns that the pipeline's scans have read from the pinned version. */
+  public Set<String> reads() {
+    return pins.reads(header.pin());
   }
 
   public JobHeader header() {
@@ -118,21 +156,36 @@ public final class Job {
    * @param reads the columns that the job reads, beyond the pipeline's recorded scans
    * @param spent folders to delete once the job has committed
    */
-  public WriteResult finish(List<PCollection<Tally>> tallies, Edit edit, Set<String> reads, Audit audit, List<String> spent) {
+  public WriteResult finish(
+      List<PCollection<Tally>> tallies,
+      Edit edit,
+      Set<String> reads,
+      Audit audit,
+      List<String> spent) {
     Set<String> allReads = new TreeSet<>(reads);
-    allReads.addAll(pins.reads(header.pin()));
+    allReads.addAll(reads());
     PCollection<Tally> all =
-        tallies.isEmpty() ? pipeline.apply("NoFiles", Create.empty(Tally.CODER))
-            : tallies.size() == 1 ? tallies.get(0) : PCollectionList.of(tallies).apply("AllFiles", Flatten.pCollections());
+        tallies.isEmpty()
+            ? pipeline.apply("NoFiles", Create.empty(Tally.CODER))
+            : tallies.size() == 1
+                ? tallies.get(0)
+                : PCollectionList.of(tallies).apply("AllFiles", Flatten.pCollections());
     PCollectionView<Iterable<Tally>> view = all.apply("CollectFiles", View.asIterable());
     PCollection<WriteReport> report =
         pipeline
             .apply("Seed", Create.of(header.run()))
-            .apply("Commit", ParDo.of(new Finalizer(header, edit, allReads, audit, spent, view)).withSideInputs(view))
+            .apply(
+                "Commit",
+                ParDo.of(new Finalizer(header, edit, allReads, audit, spent, view))
+                    .withSideInputs(view))
             .setCoder(SerializableCoder.of(WriteReport.class));
     if (pins.outcomesAreTemporary() && Storage.isLocal(header.outcomes().folder())) {
       // Deleted at exit in the reverse order, so the folder goes last.
-      Stream.of("", "/worker.error.json", "/" + header.run() + ".error.json", "/" + header.run() + ".report.json")
+      Stream.of(
+              "",
+              "/worker.error.json",
+              "/" + header.run() + ".error.json",
+              "/" + header.run() + ".report.json")
           .forEach(name -> new File(header.outcomes().folder() + name).deleteOnExit());
     }
     JobHeader job = header;

@@ -1,10 +1,10 @@
 package io.lancebeam.io.internal.job;
 
 import io.lancebeam.io.internal.lance.OpenTable;
-import java.io.Serializable;
 import io.lancebeam.io.internal.table.Snapshot;
 import io.lancebeam.io.internal.table.TableRef;
 import io.lancebeam.io.internal.table.TableState;
+import java.io.Serializable;
 
 /**
  * What every stage of a job knows about it.
@@ -12,7 +12,15 @@ import io.lancebeam.io.internal.table.TableState;
  * @param run unique to this run, even where the user gave the operation id
  * @param memoryBudget the bytes that each worker thread may hold
  */
-public record JobHeader(Snapshot pin, String operation, String operationId, String run, boolean dryRun, Outcomes outcomes, long memoryBudget) implements Serializable {
+public record JobHeader(
+    Snapshot pin,
+    String operation,
+    String operationId,
+    String run,
+    boolean dryRun,
+    Outcomes outcomes,
+    long memoryBudget)
+    implements Serializable {
   public TableRef table() {
     return pin.table();
   }

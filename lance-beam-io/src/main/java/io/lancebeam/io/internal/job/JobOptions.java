@@ -1,22 +1,26 @@
 package io.lancebeam.io.internal.job;
 
-import org.apache.beam.sdk.transforms.display.DisplayData;
-import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.LanceTable;
-import org.jspecify.annotations.Nullable;
+import io.lancebeam.io.internal.Errors;
 import java.io.Serializable;
+import org.apache.beam.sdk.transforms.display.DisplayData;
+import org.jspecify.annotations.Nullable;
 
 /** The options that every writing transform has. */
-public record JobOptions(LanceTable table, @Nullable String operationId, boolean dryRun) implements Serializable {
+public record JobOptions(LanceTable table, @Nullable String operationId, boolean dryRun)
+    implements Serializable {
   public static JobOptions of(LanceTable table) {
     Errors.require(
         !table.name().isReadOnly(),
-        "Cannot write to %s: a table at a version or tag is read-only. Leave the version or tag out.", table);
+        "Cannot write to %s: a table at a version or tag is read-only. Leave the version or tag out.",
+        table);
     return new JobOptions(table, null, false);
   }
 
   public JobOptions withOperationId(String id) {
-    Errors.require(id != null && !id.isBlank() && id.length() <= 1024, "An operation id must have 1 to 1024 characters.");
+    Errors.require(
+        id != null && !id.isBlank() && id.length() <= 1024,
+        "An operation id must have 1 to 1024 characters.");
     return new JobOptions(table, id, dryRun);
   }
 

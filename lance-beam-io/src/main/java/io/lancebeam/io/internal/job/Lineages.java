@@ -1,7 +1,7 @@
 package io.lancebeam.io.internal.job;
 
-import org.apache.beam.sdk.metrics.Lineage;
 import java.util.List;
+import org.apache.beam.sdk.metrics.Lineage;
 
 /** Reports the tables and files that a pipeline reads and writes to Beam's lineage. */
 public final class Lineages {

@@ -1,20 +1,21 @@
 package io.lancebeam.io.internal.job;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.lancebeam.io.CommitUnknownException;
 import io.lancebeam.io.ConflictException;
 import io.lancebeam.io.InvalidInputException;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import org.slf4j.LoggerFactory;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import java.io.Serializable;
-import io.lancebeam.io.internal.storage.Storage;
 import io.lancebeam.io.StorageException;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import io.lancebeam.io.UnsafeCommitException;
 import io.lancebeam.io.WriteReport;
+import io.lancebeam.io.internal.storage.Storage;
+import java.io.Serializable;
+import java.util.Optional;
+import org.slf4j.LoggerFactory;
 
 /**
  * The folder through which a pipeline's workers tell its launcher how each job ended, since a
@@ -41,7 +42,10 @@ public record Outcomes(String folder, Storage storage) implements Serializable {
   }
 
   RuntimeException failed(String job, RuntimeException error) {
-    ObjectNode json = JSON.createObjectNode().put("error", error.getClass().getSimpleName()).put("message", error.getMessage());
+    ObjectNode json =
+        JSON.createObjectNode()
+            .put("error", error.getClass().getSimpleName())
+            .put("message", error.getMessage());
     if (error instanceof ConflictException conflict) {
       json.put("version", conflict.getVersion()).put("operation", conflict.getOperation());
     } else if (error instanceof UnsafeCommitException unsafe) {
@@ -63,7 +67,8 @@ public record Outcomes(String folder, Storage storage) implements Serializable {
     try {
       storage.write(folder + "/" + name, out -> out.write(json.getBytes(UTF_8)));
     } catch (InvalidInputException | StorageException e) {
-      LoggerFactory.getLogger(Outcomes.class).warn("The job's outcome was not recorded. {}", e.getMessage());
+      LoggerFactory.getLogger(Outcomes.class)
+          .warn("The job's outcome was not recorded. {}", e.getMessage());
     }
   }
 
@@ -97,9 +102,11 @@ public record Outcomes(String folder, Storage storage) implements Serializable {
     return switch (json.path("error").asText()) {
       case "InvalidInputException" -> Optional.of(new InvalidInputException(message));
       case "StorageException" -> Optional.of(new StorageException(message));
-      case "ConflictException" -> Optional.of(new ConflictException(version, json.path("operation").asText(), message));
+      case "ConflictException" ->
+          Optional.of(new ConflictException(version, json.path("operation").asText(), message));
       case "UnsafeCommitException" -> Optional.of(new UnsafeCommitException(version, message));
-      case "CommitUnknownException" -> Optional.of(new CommitUnknownException(json.path("operationId").asText(), message));
+      case "CommitUnknownException" ->
+          Optional.of(new CommitUnknownException(json.path("operationId").asText(), message));
       default -> Optional.empty();
     };
   }

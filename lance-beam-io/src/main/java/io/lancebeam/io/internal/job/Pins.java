@@ -1,28 +1,28 @@
 package io.lancebeam.io.internal.job;
 
-import io.lancebeam.io.internal.table.Addresses;
-import java.util.Collections;
-import io.lancebeam.io.internal.Errors;
-import java.io.File;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.io.IOException;
 import io.lancebeam.io.LanceOptions;
 import io.lancebeam.io.LanceTable;
-import java.util.Map;
+import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.lance.OpenTable;
-import org.apache.beam.sdk.Pipeline;
-import org.apache.beam.sdk.options.PipelineOptions;
-import org.apache.beam.sdk.options.PipelineOptionsFactory;
-import io.lancebeam.io.internal.table.Scan;
-import java.util.Set;
-import io.lancebeam.io.internal.table.Snapshot;
 import io.lancebeam.io.internal.storage.Storage;
+import io.lancebeam.io.internal.table.Addresses;
+import io.lancebeam.io.internal.table.Scan;
+import io.lancebeam.io.internal.table.Snapshot;
 import io.lancebeam.io.internal.table.TableRef;
 import io.lancebeam.io.internal.table.TableState;
+import java.io.File;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.WeakHashMap;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.options.PipelineOptionsFactory;
 
 /** What one pipeline knows about its tables while it is being built. */
 public final class Pins {
@@ -35,6 +35,7 @@ public final class Pins {
   private final Map<String, Set<String>> reads = new HashMap<>();
   private final Set<String> addressed = new TreeSet<>();
   private Storage storage = Storage.AMBIENT;
+  private long bytesScanned;
 
   private Pins(PipelineOptions options) {
     this.options = options;
@@ -87,7 +88,10 @@ public final class Pins {
     Errors.require(
         pin.version() == version,
         "The addresses are from version %s of %s, but this pipeline reads version %s. Read the table with atVersion(%s), or in another pipeline.",
-        version, table, pin.version(), version);
+        version,
+        table,
+        pin.version(),
+        version);
   }
 
   void claim(TableRef table) {
@@ -100,7 +104,9 @@ public final class Pins {
   /** A local table may be reached through links, under several paths. */
   private static String identity(TableRef table) {
     try {
-      return Storage.isLocal(table.uri()) ? new File(table.folder()).getCanonicalPath() : table.folder();
+      return Storage.isLocal(table.uri())
+          ? new File(table.folder()).getCanonicalPath()
+          : table.folder();
     } catch (IOException e) {
       return table.folder();
     }
@@ -109,7 +115,11 @@ public final class Pins {
   /** Notes what a scan reads, since the job's values may depend on it. */
   public void record(Scan scan) {
     String snapshot = scan.snapshot().toString();
-    reads.computeIfAbsent(snapshot, key -> new TreeSet<>()).addAll(scan.reads(existing(scan.snapshot())));
+    TableState table = existing(scan.snapshot());
+    reads.computeIfAbsent(snapshot, key -> new TreeSet<>()).addAll(scan.reads(table));
+    bytesScanned +=
+        table.rows()
+            * scan.columns().stream().mapToLong(column -> column.type().estimatedBytes()).sum();
     if (scan.columns().contains(Addresses.ROW_ADDRESS)) {
       addressed.add(snapshot);
     }
@@ -117,6 +127,13 @@ public final class Pins {
 
   Set<String> reads(Snapshot snapshot) {
     return reads.getOrDefault(snapshot.toString(), Set.of());
+  }
+
+  /**
+   * About how many bytes the pipeline's scans give: a guess at the size of what is made of them.
+   */
+  public long bytesScanned() {
+    return bytesScanned;
   }
 
   /** The snapshots from which the pipeline has read row addresses. */
@@ -131,14 +148,22 @@ public final class Pins {
   /** The bytes that each worker thread may hold. */
   public long memoryBudget() {
     int mebibytes = options.as(LanceOptions.class).getLanceMemoryMb();
-    Errors.require(mebibytes >= 1 && mebibytes <= 1024, "--lanceMemoryMb must be from 1 to 1024, but is %s.", mebibytes);
+    Errors.require(
+        mebibytes >= 1 && mebibytes <= 1024,
+        "--lanceMemoryMb must be from 1 to 1024, but is %s.",
+        mebibytes);
     return (long) mebibytes << 20;
   }
 
   /** Where this pipeline's outcomes go. */
   public Outcomes outcomes() {
     String stated = options.as(LanceOptions.class).getLanceReportLocation();
-    String base = stated != null ? stated : options.getTempLocation() != null ? options.getTempLocation() : System.getProperty("java.io.tmpdir");
+    String base =
+        stated != null
+            ? stated
+            : options.getTempLocation() != null
+                ? options.getTempLocation()
+                : System.getProperty("java.io.tmpdir");
     return new Outcomes(Storage.normalize(base) + "/lance-beam-" + id, storage);
   }
 

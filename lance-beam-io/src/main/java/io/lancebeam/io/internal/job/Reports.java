@@ -1,18 +1,18 @@
 package io.lancebeam.io.internal.job;
 
-import io.lancebeam.io.internal.commit.Committed;
-import io.lancebeam.io.InvalidInputException;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import java.util.List;
-import io.lancebeam.io.internal.table.NewFile;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.lancebeam.io.internal.lance.OpenTable;
-import java.util.Optional;
-import io.lancebeam.io.internal.commit.Stamp;
-import io.lancebeam.io.internal.table.TableRef;
-import java.util.function.UnaryOperator;
+import io.lancebeam.io.InvalidInputException;
 import io.lancebeam.io.WriteReport;
+import io.lancebeam.io.internal.commit.Committed;
+import io.lancebeam.io.internal.commit.Stamp;
+import io.lancebeam.io.internal.lance.OpenTable;
+import io.lancebeam.io.internal.table.NewFile;
+import io.lancebeam.io.internal.table.TableRef;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** Writes a job's report, and finds it again. */
 public final class Reports {
@@ -50,7 +50,11 @@ public final class Reports {
   public static WriteReport of(Committed commit) {
     return changed(
         commit.stamp().report(),
-        json -> json.put("committed", true).put("operationId", commit.stamp().operationId()).put("versionBefore", commit.version() - 1).put("versionAfter", commit.version()));
+        json ->
+            json.put("committed", true)
+                .put("operationId", commit.stamp().operationId())
+                .put("versionBefore", commit.version() - 1)
+                .put("versionAfter", commit.version()));
   }
 
   static WriteReport replayed(WriteReport report) {
@@ -58,12 +62,18 @@ public final class Reports {
   }
 
   static WriteReport plusRowsAppended(WriteReport report, long rows) {
-    return changed(report.toJson(), json -> json.put(Count.ROWS_APPENDED_MEANWHILE.fieldName(), report.getRowsAppendedMeanwhile() + rows));
+    return changed(
+        report.toJson(),
+        json ->
+            json.put(
+                Count.ROWS_APPENDED_MEANWHILE.fieldName(),
+                report.getRowsAppendedMeanwhile() + rows));
   }
 
   private static WriteReport changed(String report, UnaryOperator<ObjectNode> change) {
     try {
-      return WriteReport.fromJson(change.apply(JSON.readValue(report, ObjectNode.class)).toString());
+      return WriteReport.fromJson(
+          change.apply(JSON.readValue(report, ObjectNode.class)).toString());
     } catch (JsonProcessingException damaged) {
       return changed("{}", change);
     }
@@ -93,9 +103,11 @@ public final class Reports {
       report = find(job.table(), job.operationId());
     }
     return report.orElseThrow(
-        () -> workerError.orElseGet(
-            () -> new IllegalStateException(
-                "The job on %s has not committed, and left no outcome in %s. It has not ended, or the runner failed it, or its workers cannot reach that folder: set --lanceReportLocation to one that they share with the launcher."
-                    .formatted(job.table(), outcomes.folder()))));
+        () ->
+            workerError.orElseGet(
+                () ->
+                    new IllegalStateException(
+                        "The job on %s has not committed, and left no outcome in %s. It has not ended, or the runner failed it, or its workers cannot reach that folder: set --lanceReportLocation to one that they share with the launcher."
+                            .formatted(job.table(), outcomes.folder()))));
   }
 }

@@ -1,14 +1,14 @@
 package io.lancebeam.io.internal.job;
 
+import io.lancebeam.io.internal.table.NewFile;
+import java.io.Serializable;
 import java.util.ArrayList;
-import org.apache.beam.sdk.coders.Coder;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import io.lancebeam.io.internal.table.NewFile;
-import java.io.Serializable;
-import org.apache.beam.sdk.coders.SerializableCoder;
 import java.util.TreeSet;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.SerializableCoder;
 
 /**
  * What workers tell the finalizer. Tallies travel as data, so that a retried bundle counts once.
@@ -16,7 +16,8 @@ import java.util.TreeSet;
  * @param counts a count that is absent is unknown
  * @param examples a few offending keys or rows, for the message of a failed check
  */
-public record Tally(Map<Count, Long> counts, List<NewFile> files, List<String> examples) implements Serializable {
+public record Tally(Map<Count, Long> counts, List<NewFile> files, List<String> examples)
+    implements Serializable {
   public static final Tally EMPTY = new Tally(Map.of(), List.of(), List.of());
   public static final Coder<Tally> CODER = SerializableCoder.of(Tally.class);
 

@@ -1,17 +1,17 @@
 package io.lancebeam.io.internal.job;
 
+import java.io.Serializable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import org.apache.beam.sdk.io.BoundedSource;
-import org.apache.beam.sdk.coders.Coder;
 import java.util.List;
 import java.util.NoSuchElementException;
-import org.jspecify.annotations.Nullable;
-import org.apache.beam.sdk.values.PCollection;
-import org.apache.beam.sdk.options.PipelineOptions;
-import java.io.Serializable;
-import org.apache.beam.sdk.coders.SerializableCoder;
 import java.util.function.ToLongFunction;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.SerializableCoder;
+import org.apache.beam.sdk.io.BoundedSource;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.values.PCollection;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Spreads tasks that are known at construction over the workers, with no shuffle. It is a source
@@ -56,9 +56,16 @@ public final class TaskSource<T> extends BoundedSource<T> {
   }
 
   /** Hands out descriptions of work, for a DoFn to do. */
-  public static <T extends Serializable> PCollection<T> spread(Job job, String name, List<T> work, Class<T> type, ToLongFunction<T> bytes) {
-    List<Task<T>> tasks = work.stream().<Task<T>>map(unit -> new Single<>(unit, bytes.applyAsLong(unit))).toList();
-    return job.pipeline().apply(name, org.apache.beam.sdk.io.Read.from(new TaskSource<>(tasks, 4 << 20, SerializableCoder.of(type), job.header().outcomes())));
+  public static <T extends Serializable> PCollection<T> spread(
+      Job job, String name, List<T> work, Class<T> type, ToLongFunction<T> bytes) {
+    List<Task<T>> tasks =
+        work.stream().<Task<T>>map(unit -> new Single<>(unit, bytes.applyAsLong(unit))).toList();
+    return job.pipeline()
+        .apply(
+            name,
+            org.apache.beam.sdk.io.Read.from(
+                new TaskSource<>(
+                    tasks, 4 << 20, SerializableCoder.of(type), job.header().outcomes())));
   }
 
   @Override

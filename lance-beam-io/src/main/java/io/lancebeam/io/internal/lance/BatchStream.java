@@ -1,12 +1,11 @@
 package io.lancebeam.io.internal.lance;
 
-import org.apache.arrow.c.ArrowArrayStream;
-import org.apache.arrow.vector.ipc.ArrowReader;
-import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 import java.io.IOException;
 import java.util.Optional;
-
+import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Batches as Lance takes them: a stream that it pulls, perhaps from a thread of its own. */

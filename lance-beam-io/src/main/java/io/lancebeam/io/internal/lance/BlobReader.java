@@ -1,26 +1,26 @@
 package io.lancebeam.io.internal.lance;
 
-import io.lancebeam.io.internal.cells.Cells;
-import io.lancebeam.io.internal.types.Column;
-import org.apache.arrow.vector.FieldVector;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import io.lancebeam.io.internal.types.Kind;
-import io.lancebeam.io.internal.Limits;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.lancebeam.io.internal.cells.Out;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.UncheckedIOException;
-import io.lancebeam.io.internal.cells.VectorReader;
 import static java.util.Objects.requireNonNull;
 
+import io.lancebeam.io.internal.Limits;
+import io.lancebeam.io.internal.cells.Cells;
+import io.lancebeam.io.internal.cells.Out;
+import io.lancebeam.io.internal.cells.VectorReader;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.types.Kind;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
 import org.apache.arrow.vector.BaseIntVector;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 import org.lance.BlobFile;
 import org.lance.Dataset;
 
@@ -38,7 +38,8 @@ final class BlobReader implements VectorReader, AutoCloseable {
   private final boolean version2;
   private final Map<Integer, BlobFile> files = new HashMap<>();
 
-  BlobReader(Dataset dataset, Column column, FieldVector descriptors, @Nullable FieldVector rowIds) {
+  BlobReader(
+      Dataset dataset, Column column, FieldVector descriptors, @Nullable FieldVector rowIds) {
     this.dataset = dataset;
     this.column = column;
     this.descriptors = (StructVector) descriptors;
@@ -101,10 +102,17 @@ final class BlobReader implements VectorReader, AutoCloseable {
 
   /** Lance leaves NULL and empty blobs out of its answer, so none is asked for. */
   private void openFrom(int first) {
-    List<Integer> indexes = IntStream.range(first, descriptors.getValueCount()).filter(i -> !isNull(i) && !isEmpty(i)).boxed().toList();
-    List<BlobFile> opened = dataset.takeBlobs(indexes.stream().map(requireNonNull(rowIds)::getValueAsLong).toList(), column.name());
+    List<Integer> indexes =
+        IntStream.range(first, descriptors.getValueCount())
+            .filter(i -> !isNull(i) && !isEmpty(i))
+            .boxed()
+            .toList();
+    List<BlobFile> opened =
+        dataset.takeBlobs(
+            indexes.stream().map(requireNonNull(rowIds)::getValueAsLong).toList(), column.name());
     if (opened.size() != indexes.size()) {
-      throw new IllegalStateException("Lance returned " + opened.size() + " blobs for " + indexes.size() + " rows");
+      throw new IllegalStateException(
+          "Lance returned " + opened.size() + " blobs for " + indexes.size() + " rows");
     }
     for (int i = 0; i < opened.size(); i++) {
       files.put(indexes.get(i), opened.get(i));

@@ -1,30 +1,30 @@
 package io.lancebeam.io.internal.lance;
 
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.Arrays;
-import org.apache.arrow.c.ArrowArrayStream;
-import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
-import io.lancebeam.io.internal.types.ArrowTypes;
-import io.lancebeam.io.internal.cells.BatchBuilder;
-import java.util.concurrent.BlockingQueue;
-import io.lancebeam.io.internal.types.Column;
-import org.apache.beam.sdk.metrics.Counter;
-import java.util.concurrent.ExecutionException;
-import io.lancebeam.io.internal.table.Format;
-import java.util.concurrent.FutureTask;
-import java.io.IOException;
-import io.lancebeam.io.internal.cells.In;
-import io.lancebeam.io.internal.types.Kind;
-import java.util.List;
-import org.apache.beam.sdk.metrics.Metrics;
-import io.lancebeam.io.internal.table.NewFile;
-import java.util.Optional;
-import io.lancebeam.io.internal.Probe;
-import io.lancebeam.io.internal.table.TableRef;
-import java.util.concurrent.TimeUnit;
 import static java.util.Objects.requireNonNull;
 
+import io.lancebeam.io.internal.Probe;
+import io.lancebeam.io.internal.cells.BatchBuilder;
+import io.lancebeam.io.internal.cells.In;
+import io.lancebeam.io.internal.table.Format;
+import io.lancebeam.io.internal.table.NewFile;
+import io.lancebeam.io.internal.table.TableRef;
+import io.lancebeam.io.internal.types.ArrowTypes;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.types.Kind;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import org.apache.arrow.c.ArrowArrayStream;
+import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.beam.sdk.metrics.Counter;
+import org.apache.beam.sdk.metrics.Metrics;
 import org.lance.Fragment;
 import org.lance.FragmentMetadata;
 import org.lance.fragment.DataFile;
@@ -54,8 +54,14 @@ public final class DataFileWriter implements AutoCloseable {
     this.table = table;
     this.format = format;
     this.columns = columns;
-    this.losesNullStructs = !format.keepsNullStructs() && columns.stream().anyMatch(column -> column.type().contains(type -> type.kind() == Kind.STRUCT));
-    Schema schema = ArrowTypes.toSchema(columns.stream().map(column -> Encodings.written(column, format)).toList(), format.layout());
+    this.losesNullStructs =
+        !format.keepsNullStructs()
+            && columns.stream()
+                .anyMatch(column -> column.type().contains(type -> type.kind() == Kind.STRUCT));
+    Schema schema =
+        ArrowTypes.toSchema(
+            columns.stream().map(column -> Encodings.written(column, format)).toList(),
+            format.layout());
     this.batch = new BatchBuilder(columns, schema);
     this.writing = new FutureTask<>(() -> write(schema));
     Thread thread = new Thread(writing, "lance-beam-file-writer");
@@ -119,7 +125,11 @@ public final class DataFileWriter implements AutoCloseable {
   }
 
   private void flush() {
-    send(Optional.of(format.keepsNullStructs() ? batch.drainForLance(Native.allocator()) : batch.drain(Native.allocator())));
+    send(
+        Optional.of(
+            format.keepsNullStructs()
+                ? batch.drainForLance(Native.allocator())
+                : batch.drain(Native.allocator())));
   }
 
   private void send(Optional<ArrowRecordBatch> next) {
@@ -158,14 +168,24 @@ public final class DataFileWriter implements AutoCloseable {
     }
     send(Optional.empty());
     List<FragmentMetadata> written = result();
-    if (written.size() != 1 || written.get(0).getFiles().size() != 1 || written.get(0).getPhysicalRows() != rows) {
-      throw new IllegalStateException("Expected one file of " + rows + " rows, but Lance wrote " + written);
+    if (written.size() != 1
+        || written.get(0).getFiles().size() != 1
+        || written.get(0).getPhysicalRows() != rows) {
+      throw new IllegalStateException(
+          "Expected one file of " + rows + " rows, but Lance wrote " + written);
     }
     DataFile data = written.get(0).getFiles().get(0);
     NewFile file =
-        new NewFile(fragment, order, data.getPath(), rows, data.getFileSizeBytes(),
-            Arrays.stream(data.getFields()).boxed().toList(), Arrays.stream(data.getColumnIndices()).boxed().toList(),
-            data.getFileMajorVersion(), data.getFileMinorVersion());
+        new NewFile(
+            fragment,
+            order,
+            data.getPath(),
+            rows,
+            data.getFileSizeBytes(),
+            Arrays.stream(data.getFields()).boxed().toList(),
+            Arrays.stream(data.getColumnIndices()).boxed().toList(),
+            data.getFileMajorVersion(),
+            data.getFileMinorVersion());
     DataFiles.readBackLists(table, file, columns);
     Probe.AFTER_FILE.reached();
     FILES.inc();

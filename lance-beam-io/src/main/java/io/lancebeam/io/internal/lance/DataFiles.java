@@ -1,19 +1,17 @@
 package io.lancebeam.io.internal.lance;
 
-import io.lancebeam.io.internal.cells.Out;
-import java.util.function.Predicate;
-import io.lancebeam.io.internal.cells.VectorReader;
-import org.apache.arrow.vector.VectorSchemaRoot;
-
-import org.apache.arrow.vector.ipc.ArrowReader;
-import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.Errors;
-import java.io.IOException;
-import java.util.List;
+import io.lancebeam.io.internal.cells.Out;
+import io.lancebeam.io.internal.cells.VectorReader;
 import io.lancebeam.io.internal.table.NewFile;
 import io.lancebeam.io.internal.table.TableRef;
+import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.types.Type;
-
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowReader;
 import org.lance.file.LanceFileReader;
 import org.lance.util.Range;
 
@@ -25,7 +23,11 @@ public final class DataFiles {
 
   /** Whether the file is there at its full size. */
   public static boolean exists(TableRef table, NewFile file) {
-    return table.storage().stat(table.dataFile(file.name())).filter(found -> found.size() == file.bytes()).isPresent();
+    return table
+        .storage()
+        .stat(table.dataFile(file.name()))
+        .filter(found -> found.size() == file.bytes())
+        .isPresent();
   }
 
   /** Whether the file exists, and Lance finds all its rows in it. */
@@ -47,12 +49,19 @@ public final class DataFiles {
   }
 
   /** Whether the test holds for the cells of any row, in the given columns. */
-  public static boolean anyRow(TableRef table, NewFile file, List<Column> columns, Predicate<Out> test) {
+  public static boolean anyRow(
+      TableRef table, NewFile file, List<Column> columns, Predicate<Out> test) {
     Out row = new Out();
-    try (LanceFileReader reader = open(table, file); ArrowReader batches = reader.readAll(Column.names(columns), null, 8192)) {
+    try (LanceFileReader reader = open(table, file);
+        ArrowReader batches = reader.readAll(Column.names(columns), null, 8192)) {
       VectorSchemaRoot root = batches.getVectorSchemaRoot();
       while (batches.loadNextBatch()) {
-        List<VectorReader> cells = columns.stream().map(column -> VectorReader.of(column.type(), root.getVector(column.name()), batches)).toList();
+        List<VectorReader> cells =
+            columns.stream()
+                .map(
+                    column ->
+                        VectorReader.of(column.type(), root.getVector(column.name()), batches))
+                .toList();
         for (int i = 0; i < root.getRowCount(); i++) {
           row.clear();
           for (VectorReader cell : cells) {
@@ -71,7 +80,11 @@ public final class DataFiles {
 
   /** Lance can write lists that it cannot read, so such a file is read once before it counts. */
   static void readBackLists(TableRef table, NewFile file, List<Column> columns) {
-    List<String> lists = columns.stream().filter(column -> column.type().contains(Type::isRepeated)).map(Column::name).toList();
+    List<String> lists =
+        columns.stream()
+            .filter(column -> column.type().contains(Type::isRepeated))
+            .map(Column::name)
+            .toList();
     if (lists.isEmpty()) {
       return;
     }
@@ -91,11 +104,15 @@ public final class DataFiles {
       }
     } catch (Exception e) {
       delete(table, file);
-      throw table.storage().failure("read back the columns " + Errors.quote(lists) + " just written to", table.uri(), e);
+      throw table
+          .storage()
+          .failure(
+              "read back the columns " + Errors.quote(lists) + " just written to", table.uri(), e);
     }
   }
 
   private static LanceFileReader open(TableRef table, NewFile file) throws IOException {
-    return LanceFileReader.open(table.dataFile(file.name()), table.storage().options(), Native.allocator());
+    return LanceFileReader.open(
+        table.dataFile(file.name()), table.storage().options(), Native.allocator());
   }
 }

@@ -1,14 +1,14 @@
 package io.lancebeam.io.internal.lance;
 
-import java.util.ArrayList;
 import io.lancebeam.io.internal.cells.BatchBuilder;
-import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.table.Format;
-import java.util.HashMap;
+import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.types.Kind;
+import io.lancebeam.io.internal.types.Type;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.lancebeam.io.internal.types.Type;
 
 /** Chooses how nested columns are encoded, around the faults of Lance's defaults. */
 final class Encodings {
@@ -24,7 +24,9 @@ final class Encodings {
     return format.keepsNullStructs() ? adapt(column, false, false) : column;
   }
 
-  /** The column as a file holds it: elements are nullable, for {@link BatchBuilder#drainForLance}. */
+  /**
+   * The column as a file holds it: elements are nullable, for {@link BatchBuilder#drainForLance}.
+   */
   static Column written(Column column, Format format) {
     return format.keepsNullStructs() ? adapt(column, false, true) : column;
   }
@@ -35,13 +37,21 @@ final class Encodings {
     List<Column> children = new ArrayList<>();
     for (Column child : type.children()) {
       boolean mapKey = type.kind() == Kind.MAP && children.isEmpty();
-      boolean relaxed = relax && type.isRepeated() && !mapKey && child.type().contains(Type::isRepeated);
-      children.add(type.kind() == Kind.FIXED_LIST ? child : adapt(child, repeated, relax).withNullable(child.nullable() || relaxed));
+      boolean relaxed =
+          relax && type.isRepeated() && !mapKey && child.type().contains(Type::isRepeated);
+      children.add(
+          type.kind() == Kind.FIXED_LIST
+              ? child
+              : adapt(child, repeated, relax).withNullable(child.nullable() || relaxed));
     }
     Map<String, String> metadata = new HashMap<>(column.metadata());
     if (repeated) {
       metadata.put(STRUCTURAL, "fullzip");
     }
-    return new Column(column.name(), new Type(type.kind(), type.size(), type.scale(), type.unit(), type.zone(), children), column.nullable(), metadata);
+    return new Column(
+        column.name(),
+        new Type(type.kind(), type.size(), type.scale(), type.unit(), type.zone(), children),
+        column.nullable(),
+        metadata);
   }
 }

@@ -1,12 +1,12 @@
 package io.lancebeam.io.internal.lance;
 
-import org.apache.arrow.memory.ArrowBuf;
 import java.nio.ByteBuffer;
-import org.apache.arrow.vector.FieldVector;
-import java.util.regex.Matcher;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.vector.FieldVector;
 
 /**
  * What Lance and Arrow need of a JVM.
@@ -14,7 +14,8 @@ import java.util.stream.Stream;
  * @param nioOpen whether Arrow may reach into {@code java.nio}
  * @param oldArrow where an Arrow older than 18 is loaded from, if one is
  */
-record Environment(String os, String architecture, int java, boolean nioOpen, Optional<String> oldArrow) {
+record Environment(
+    String os, String architecture, int java, boolean nioOpen, Optional<String> oldArrow) {
   /** Java 24 warns about the memory access that Arrow 18 relies on, and 25 breaks its allocator. */
   private static final int NEWEST_JAVA = 23;
 
@@ -33,7 +34,8 @@ record Environment(String os, String architecture, int java, boolean nioOpen, Op
   /** The version from the jar's manifest, where that is Arrow's own. */
   private static int major(Class<?> type) {
     Package arrow = type.getPackage();
-    Matcher version = Pattern.compile("^\\d+").matcher(String.valueOf(arrow.getImplementationVersion()));
+    Matcher version =
+        Pattern.compile("^\\d+").matcher(String.valueOf(arrow.getImplementationVersion()));
     return String.valueOf(arrow.getImplementationTitle()).startsWith("Arrow") && version.find()
         ? Integer.parseInt(version.group())
         : Integer.MAX_VALUE;
@@ -42,17 +44,25 @@ record Environment(String os, String architecture, int java, boolean nioOpen, Op
   /** What is wrong and how to fix it. */
   Optional<String> problem() {
     boolean arm = architecture.equals("aarch64");
-    if (!(os.startsWith("Linux") && (arm || architecture.equals("amd64"))) && !(os.startsWith("Mac") && arm)) {
-      return Optional.of("Lance has no native library for %s on %s. Run on Linux (x86-64 or ARM64) or on macOS with Apple silicon; on Windows, use WSL.".formatted(os, architecture));
+    if (!(os.startsWith("Linux") && (arm || architecture.equals("amd64")))
+        && !(os.startsWith("Mac") && arm)) {
+      return Optional.of(
+          "Lance has no native library for %s on %s. Run on Linux (x86-64 or ARM64) or on macOS with Apple silicon; on Windows, use WSL."
+              .formatted(os, architecture));
     }
     if (java > NEWEST_JAVA) {
-      return Optional.of("lance-beam cannot run on Java %d, since Arrow 18 does not. Use Java 17 or 21.".formatted(java));
+      return Optional.of(
+          "lance-beam cannot run on Java %d, since Arrow 18 does not. Use Java 17 or 21."
+              .formatted(java));
     }
     if (!nioOpen) {
       return Optional.of(
           "Arrow needs access to java.nio. Start the launcher and the workers with --add-opens=java.base/java.nio=ALL-UNNAMED; on Dataflow, pass --jdkAddOpenModules=java.base/java.nio=ALL-UNNAMED.");
     }
     return oldArrow.map(
-        jar -> "Lance needs Arrow 18.3, but an older Arrow is loaded from " + jar + ". Import lance-beam-bom in your build; under spark-submit, put your jar first with --driver-class-path and spark.executor.extraClassPath.");
+        jar ->
+            "Lance needs Arrow 18.3, but an older Arrow is loaded from "
+                + jar
+                + ". Import lance-beam-bom in your build; under spark-submit, put your jar first with --driver-class-path and spark.executor.extraClassPath.");
   }
 }

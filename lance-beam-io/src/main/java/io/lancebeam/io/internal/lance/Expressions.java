@@ -1,29 +1,28 @@
 package io.lancebeam.io.internal.lance;
 
-import java.util.ArrayDeque;
-import org.apache.arrow.vector.ipc.ArrowReader;
-import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
-import io.lancebeam.io.internal.types.ArrowTypes;
+import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.cells.BatchBuilder;
 import io.lancebeam.io.internal.cells.Cells;
-import io.lancebeam.io.internal.types.Column;
-import java.util.Deque;
-import io.lancebeam.io.internal.Errors;
-import io.lancebeam.io.internal.table.Format;
-import java.io.IOException;
 import io.lancebeam.io.internal.cells.In;
+import io.lancebeam.io.internal.cells.Out;
+import io.lancebeam.io.internal.cells.VectorReader;
+import io.lancebeam.io.internal.storage.Storage;
+import io.lancebeam.io.internal.table.Format;
+import io.lancebeam.io.internal.table.SqlText;
+import io.lancebeam.io.internal.types.ArrowTypes;
+import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.types.Kind;
+import io.lancebeam.io.internal.types.Type;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import io.lancebeam.io.internal.cells.Out;
-import io.lancebeam.io.internal.table.SqlText;
-import io.lancebeam.io.internal.storage.Storage;
-import java.util.stream.Stream;
-import io.lancebeam.io.internal.types.Type;
 import java.util.function.UnaryOperator;
-import io.lancebeam.io.internal.cells.VectorReader;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.VectorSchemaRoot;
-
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.lance.Dataset;
 
@@ -38,27 +37,43 @@ public final class Expressions {
 
   /** The type of the expression's values. */
   public static Type typeOf(SqlText expression, List<Column> inputs) {
-    Errors.require(!expression.hasWord("over"), "%s is a window function, but a computed column depends on its own row alone.", Errors.quote(expression.text()));
-    return evaluate(expression, inputs, new Out(), 0, new Out());
+    Errors.require(
+        !expression.hasWord("over"),
+        "%s is a window function, but a computed column depends on its own row alone.",
+        Errors.quote(expression.text()));
+    return evaluate(expression, inputs, new In(), 0, new Out());
   }
 
   /** Appends a cell for each row, and returns their type. */
-  public static Type evaluate(SqlText expression, List<Column> inputs, Out rows, int count, Out results) {
+  public static Type evaluate(
+      SqlText expression, List<Column> inputs, In rows, int count, Out results) {
     // The number keeps each result with its row, in whatever order the engine returns them.
     Column number = Column.of("_lance_beam_row", Type.of(Kind.INT32));
-    List<Column> columns = Stream.concat(Stream.of(number), inputs.stream()).map(Expressions::plain).toList();
-    Schema schema = ArrowTypes.toSchema(columns.stream().map(column -> Encodings.written(column, FORMAT)).toList(), FORMAT.layout());
+    List<Column> columns =
+        Stream.concat(Stream.of(number), inputs.stream()).map(Expressions::plain).toList();
+    Schema schema =
+        ArrowTypes.toSchema(
+            columns.stream().map(column -> Encodings.written(column, FORMAT)).toList(),
+            FORMAT.layout());
     Deque<ArrowRecordBatch> batches = new ArrayDeque<>();
     if (count > 0) {
       batches.add(numbered(columns, schema, rows, count));
     }
-    // Backticks quote a name here as they do in a filter.
-    String query = "SELECT " + expression.enclosed(UnaryOperator.identity()) + " AS v FROM t WHERE " + number.name() + " >= 0 ORDER BY " + number.name();
-    try (Dataset table = Schemas.inMemory(schema, FORMAT, () -> Optional.ofNullable(batches.poll()));
+
+    String query =
+        "SELECT "
+            + expression.enclosed(UnaryOperator.identity())
+            + " AS v FROM t WHERE "
+            + number.name()
+            + " >= 0 ORDER BY "
+            + number.name();
+    try (Dataset table =
+            Schemas.inMemory(schema, FORMAT, () -> Optional.ofNullable(batches.poll()));
         ArrowReader reader = table.sql(query).tableName("t").intoBatchRecords()) {
       return read(reader, count, results);
     } catch (Exception e) {
-      throw Errors.invalid("Cannot evaluate %s: %s.", Errors.quote(expression.text()), Storage.brief(e.toString()));
+      throw Errors.invalid(
+          "Cannot evaluate %s: %s.", Errors.quote(expression.text()), Storage.brief(e.toString()));
     } finally {
       batches.forEach(ArrowRecordBatch::close);
     }
@@ -68,9 +83,9 @@ public final class Expressions {
     return column.type().kind() == Kind.BLOB ? column.withType(Type.of(Kind.LARGE_BINARY)) : column;
   }
 
-  private static ArrowRecordBatch numbered(List<Column> columns, Schema schema, Out rows, int count) {
+  private static ArrowRecordBatch numbered(List<Column> columns, Schema schema, In in, int count) {
     BatchBuilder batch = new BatchBuilder(columns, schema);
-    In in = new In(rows.array());
+
     In numberedRow = new In();
     Out row = new Out();
     for (int i = 0; i < count; i++) {

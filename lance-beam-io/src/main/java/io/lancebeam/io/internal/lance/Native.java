@@ -1,8 +1,8 @@
 package io.lancebeam.io.internal.lance;
 
 import org.apache.arrow.memory.BufferAllocator;
-import org.jspecify.annotations.Nullable;
 import org.apache.arrow.memory.RootAllocator;
+import org.jspecify.annotations.Nullable;
 
 /** Starts Arrow and Lance once, after checking that this JVM can run them. */
 public final class Native {
@@ -13,7 +13,12 @@ public final class Native {
   /** The allocator for all Arrow memory. It lives as long as the JVM. */
   public static synchronized BufferAllocator allocator() {
     if (allocator == null) {
-      Environment.current().problem().ifPresent(problem -> { throw new IllegalStateException(problem); });
+      Environment.current()
+          .problem()
+          .ifPresent(
+              problem -> {
+                throw new IllegalStateException(problem);
+              });
       allocator = new RootAllocator();
     }
     return allocator;

@@ -1,13 +1,13 @@
 package io.lancebeam.io.internal.lance;
 
-import io.lancebeam.io.internal.cells.Cells;
-import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.cells.Cells;
 import io.lancebeam.io.internal.cells.In;
-import io.lancebeam.io.internal.types.Kind;
-import java.util.List;
 import io.lancebeam.io.internal.table.TableRef;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.types.Kind;
 import io.lancebeam.io.internal.types.Type;
+import java.util.List;
 
 /** Keeps NULL structs out of format 2.0, which would turn them into structs of NULLs. */
 final class NullStructs {
@@ -23,7 +23,8 @@ final class NullStructs {
         Errors.require(
             type.kind() != Kind.STRUCT,
             "%s of %s was given a NULL struct, which format 2.0 cannot hold. Give a struct of NULLs, or copy the table to format 2.1.",
-            Errors.quote(column.name()), table);
+            Errors.quote(column.name()),
+            table);
       } else if (type.kind() == Kind.STRUCT) {
         refuse(type.children(), in, table);
       } else {

@@ -1,26 +1,24 @@
 package io.lancebeam.io.internal.lance;
 
-import io.lancebeam.io.InvalidInputException;
-
-import org.apache.arrow.memory.BufferAllocator;
-import java.util.concurrent.Callable;
 import io.lancebeam.io.ConflictException;
+import io.lancebeam.io.InvalidInputException;
+import io.lancebeam.io.StorageException;
 import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.storage.Storage;
+import io.lancebeam.io.internal.table.Snapshot;
+import io.lancebeam.io.internal.table.TableRef;
+import io.lancebeam.io.internal.table.TableState;
+import io.lancebeam.io.internal.table.Transactions;
+import java.lang.ref.Cleaner;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
-import io.lancebeam.io.internal.table.Snapshot;
-import io.lancebeam.io.internal.storage.Storage;
-import io.lancebeam.io.StorageException;
-import io.lancebeam.io.internal.table.TableRef;
-import io.lancebeam.io.internal.table.TableState;
-import io.lancebeam.io.internal.table.Transactions;
-
-import java.lang.ref.Cleaner;
+import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
 import org.lance.Dataset;
 import org.lance.ReadOptions;
 import org.lance.Tag;
@@ -31,10 +29,12 @@ public final class OpenTable implements AutoCloseable {
   private static final Cleaner CLEANER = Cleaner.create();
   private static final int MOST_SHARED = 8;
   private static final Map<Snapshot, OpenTable> SHARED = new LinkedHashMap<>();
-  private static final Pattern NOT_FOUND = Pattern.compile("(?i)was not found|Not found:|Version not found|Not a directory");
+  private static final Pattern NOT_FOUND =
+      Pattern.compile("(?i)was not found|Not found:|Version not found|Not a directory");
 
   /** Lance would try a dead endpoint for minutes. Used for a job's first contact only. */
-  private static final Map<String, String> IMPATIENT = Map.of("client_retry_timeout", "10", "connect_timeout", "3s", "timeout", "15s");
+  private static final Map<String, String> IMPATIENT =
+      Map.of("client_retry_timeout", "10", "connect_timeout", "3s", "timeout", "15s");
 
   final Dataset dataset;
   private final Snapshot snapshot;
@@ -50,7 +50,8 @@ public final class OpenTable implements AutoCloseable {
 
   /** A fresh handle on the newest version, unless there is no table. */
   public static Optional<OpenTable> latest(TableRef table) {
-    Map<String, String> options = new HashMap<>(Storage.isLocal(table.uri()) ? Map.of() : IMPATIENT);
+    Map<String, String> options =
+        new HashMap<>(Storage.isLocal(table.uri()) ? Map.of() : IMPATIENT);
     options.putAll(table.storage().options());
     return open(table, new ReadOptions.Builder().setStorageOptions(options));
   }
@@ -61,19 +62,30 @@ public final class OpenTable implements AutoCloseable {
   }
 
   public static InvalidInputException missing(TableRef table) {
-    return Errors.invalid("There is no %s. Check the location%s.", table, table.branch().isEmpty() ? "" : " and the branch");
+    return Errors.invalid(
+        "There is no %s. Check the location%s.",
+        table, table.branch().isEmpty() ? "" : " and the branch");
   }
 
   /** A fresh handle on a version, unless it does not exist. */
   public static Optional<OpenTable> at(TableRef table, long version) {
-    return open(table, new ReadOptions.Builder().setStorageOptions(table.storage().options()).setVersion(version));
+    return open(
+        table,
+        new ReadOptions.Builder().setStorageOptions(table.storage().options()).setVersion(version));
   }
 
   private static Optional<OpenTable> open(TableRef table, ReadOptions.Builder options) {
     BufferAllocator allocator = Native.allocator();
     options.setIndexCacheSizeBytes(64 << 20).setMetadataCacheSizeBytes(64 << 20);
     try {
-      return Optional.of(new OpenTable(table, Dataset.open().allocator(allocator).uri(table.folder()).readOptions(options.build()).build()));
+      return Optional.of(
+          new OpenTable(
+              table,
+              Dataset.open()
+                  .allocator(allocator)
+                  .uri(table.folder())
+                  .readOptions(options.build())
+                  .build()));
     } catch (Exception e) { // Lance throws IOException without declaring it.
       RuntimeException failure = table.storage().failure("open", table.uri(), e);
       if (failure instanceof StorageException && NOT_FOUND.matcher(e.toString()).find()) {
@@ -115,8 +127,13 @@ public final class OpenTable implements AutoCloseable {
     String cause =
         found.isEmpty() && newest > pin.version()
             ? "a cleanup removed it. Put a tag on the version before a long job, since cleanup keeps tagged versions, and run the job again"
-            : "the table was deleted" + (newest == 0 ? "" : " and made again. Run the job again on the new table");
-    throw new ConflictException(newest, Transactions.UNKNOWN, "This job changed nothing. It read version %d of %s, but %s.".formatted(pin.version(), pin.table(), cause));
+            : "the table was deleted"
+                + (newest == 0 ? "" : " and made again. Run the job again on the new table");
+    throw new ConflictException(
+        newest,
+        Transactions.UNKNOWN,
+        "This job changed nothing. It read version %d of %s, but %s."
+            .formatted(pin.version(), pin.table(), cause));
   }
 
   public Snapshot snapshot() {
@@ -142,7 +159,9 @@ public final class OpenTable implements AutoCloseable {
   /** Every retained version, oldest first. */
   public List<Snapshot> versions() {
     return call(dataset::listVersions).stream()
-        .map(version -> new Snapshot(snapshot.table(), version.getId(), version.getDataTime().toInstant()))
+        .map(
+            version ->
+                new Snapshot(snapshot.table(), version.getId(), version.getDataTime().toInstant()))
         .toList();
   }
 
@@ -153,8 +172,18 @@ public final class OpenTable implements AutoCloseable {
     return tags.stream()
         .filter(tag -> tag.getName().equals(name))
         .findFirst()
-        .flatMap(tag -> at(new TableRef(table.uri(), tag.getBranch().orElse(""), table.storage()), tag.getVersion()))
-        .orElseThrow(() -> Errors.invalid("There is no tag %s in %s. Its tags are [%s].", Errors.quote(name), table, Errors.quote(tags.stream().map(Tag::getName).toList())));
+        .flatMap(
+            tag ->
+                at(
+                    new TableRef(table.uri(), tag.getBranch().orElse(""), table.storage()),
+                    tag.getVersion()))
+        .orElseThrow(
+            () ->
+                Errors.invalid(
+                    "There is no tag %s in %s. Its tags are [%s].",
+                    Errors.quote(name),
+                    table,
+                    Errors.quote(tags.stream().map(Tag::getName).toList())));
   }
 
   private <T> T call(Callable<T> call) {

@@ -1,23 +1,22 @@
 package io.lancebeam.io.internal.lance;
 
+import io.lancebeam.io.internal.cells.Out;
+import io.lancebeam.io.internal.lance.Schemas.Numbered;
+import io.lancebeam.io.internal.table.Edit;
+import io.lancebeam.io.internal.table.NewFile;
+import io.lancebeam.io.internal.table.TableState;
+import io.lancebeam.io.internal.types.Column;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.stream.Collectors;
-import io.lancebeam.io.internal.types.Column;
 import java.util.Comparator;
-import io.lancebeam.io.internal.table.Edit;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import io.lancebeam.io.internal.table.NewFile;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.lancebeam.io.internal.cells.Out;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import io.lancebeam.io.internal.table.TableState;
-
-import io.lancebeam.io.internal.lance.Schemas.Numbered;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 import org.lance.Fragment;
 import org.lance.FragmentMetadata;
 import org.lance.fragment.DataFile;
@@ -47,19 +46,28 @@ final class Operations {
 
   static Operation replace(Edit.Replace edit, List<NewFile> files) {
     List<Numbered> fields = Schemas.number(edit.columns(), edit.format(), 0);
-    return Overwrite.builder().schema(schema(fields, Map.of())).fragments(newFragments(files, ids(fields))).build();
+    return Overwrite.builder()
+        .schema(schema(fields, Map.of()))
+        .fragments(newFragments(files, ids(fields)))
+        .build();
   }
 
   static Operation configure(Edit.Configure edit) {
-    return UpdateConfig.builder().configUpdates(UpdateMap.builder().updates(edit.properties()).replace(false).build()).build();
+    return UpdateConfig.builder()
+        .configUpdates(UpdateMap.builder().updates(edit.properties()).replace(false).build())
+        .build();
   }
 
   static Operation rewrite(Edit.Rewrite edit, List<NewFile> files, OpenTable base) {
     List<Integer> updated = ids(edit.updated(), base.state());
     Map<Integer, NewFile> byFragment = byFragment(files);
     List<FragmentMetadata> fragments =
-        fragments(base).filter(fragment -> byFragment.containsKey(fragment.getId()))
-            .map(fragment -> withFile(fragment, byFragment.get(fragment.getId()), updated, updated, base.state()))
+        fragments(base)
+            .filter(fragment -> byFragment.containsKey(fragment.getId()))
+            .map(
+                fragment ->
+                    withFile(
+                        fragment, byFragment.get(fragment.getId()), updated, updated, base.state()))
             .toList();
     return Update.builder()
         .removedFragmentIds(List.of(FENCE))
@@ -84,7 +92,9 @@ final class Operations {
         retired.addAll(old.ids());
       }
       if (!edit.dropped().contains(name)) {
-        fields.add((retyped >= 0 ? numbered.get(retyped) : old).renamed(edit.renamed().getOrDefault(name, name)));
+        fields.add(
+            (retyped >= 0 ? numbered.get(retyped) : old)
+                .renamed(edit.renamed().getOrDefault(name, name)));
       }
     }
     fields.addAll(numbered.subList(edit.retyped().size(), numbered.size()));
@@ -92,23 +102,46 @@ final class Operations {
     List<Integer> ids = ids(numbered);
     return Merge.builder()
         .schema(schema(fields, state.schemaMetadata()))
-        .fragments(fragments(base).map(fragment -> withFile(fragment, byFragment.get(fragment.getId()), ids, retired, state)).toList())
+        .fragments(
+            fragments(base)
+                .map(
+                    fragment ->
+                        withFile(fragment, byFragment.get(fragment.getId()), ids, retired, state))
+                .toList())
         .build();
   }
 
   /** An id that some file still holds would bring that file's old values back. */
   private static int nextFieldId(TableState state) {
-    Stream<Integer> inSchema = state.tableColumns().stream().flatMap(column -> column.fieldIds().stream());
-    Stream<Integer> inFiles = state.fragments().values().stream().flatMap(fragment -> fragment.files().stream()).flatMap(file -> file.fields().stream());
+    Stream<Integer> inSchema =
+        state.tableColumns().stream().flatMap(column -> column.fieldIds().stream());
+    Stream<Integer> inFiles =
+        state.fragments().values().stream()
+            .flatMap(fragment -> fragment.files().stream())
+            .flatMap(file -> file.fields().stream());
     return 1 + Stream.concat(inSchema, inFiles).mapToInt(id -> id).max().orElse(-1);
   }
 
-  private static FragmentMetadata withFile(FragmentMetadata fragment, @Nullable NewFile file, List<Integer> ids, List<Integer> retired, TableState base) {
+  private static FragmentMetadata withFile(
+      FragmentMetadata fragment,
+      @Nullable NewFile file,
+      List<Integer> ids,
+      List<Integer> retired,
+      TableState base) {
     List<DataFile> files = new ArrayList<>();
     for (DataFile old : fragment.getFiles()) {
-      int[] fields = Arrays.stream(old.getFields()).map(id -> retired.contains(id) ? RETIRED : id).toArray();
+      int[] fields =
+          Arrays.stream(old.getFields()).map(id -> retired.contains(id) ? RETIRED : id).toArray();
       if (Arrays.stream(fields).anyMatch(id -> id != RETIRED)) {
-        files.add(new DataFile(old.getPath(), fields, old.getColumnIndices(), old.getFileMajorVersion(), old.getFileMinorVersion(), old.getFileSizeBytes(), old.getBaseId().orElse(null)));
+        files.add(
+            new DataFile(
+                old.getPath(),
+                fields,
+                old.getColumnIndices(),
+                old.getFileMajorVersion(),
+                old.getFileMinorVersion(),
+                old.getFileSizeBytes(),
+                old.getBaseId().orElse(null)));
       }
     }
     VersionMeta updatedAt = fragment.getLastUpdatedAtVersionMeta();
@@ -117,12 +150,22 @@ final class Operations {
         throw new IllegalStateException(file + " does not cover " + fragment);
       }
       files.add(dataFile(file, ids));
-      updatedAt = base.stableRowIds() ? allRowsAt(base.snapshot().version() + 1, file.rows()) : updatedAt;
+      updatedAt =
+          base.stableRowIds() ? allRowsAt(base.snapshot().version() + 1, file.rows()) : updatedAt;
     }
-    return new FragmentMetadata(fragment.getId(), files, fragment.getPhysicalRows(), fragment.getDeletionFile(), fragment.getRowIdMeta(), fragment.getCreatedAtVersionMeta(), updatedAt);
+    return new FragmentMetadata(
+        fragment.getId(),
+        files,
+        fragment.getPhysicalRows(),
+        fragment.getDeletionFile(),
+        fragment.getRowIdMeta(),
+        fragment.getCreatedAtVersionMeta(),
+        updatedAt);
   }
 
-  /** Lance's protobuf {@code RowDatasetVersionSequence} of one run, as its Java library holds it. */
+  /**
+   * Lance's protobuf {@code RowDatasetVersionSequence} of one run, as its Java library holds it.
+   */
   private static VersionMeta allRowsAt(long version, long rows) {
     Out range = new Out();
     range.writeByte(0x10);
@@ -131,7 +174,10 @@ final class Operations {
     run.writeByte(0x10);
     run.writeVarint(version);
     byte[] bytes = nested(run).toArray();
-    return new VersionMeta("{\"inline\":" + IntStream.range(0, bytes.length).mapToObj(i -> bytes[i] & 0xff).toList() + "}");
+    return new VersionMeta(
+        "{\"inline\":"
+            + IntStream.range(0, bytes.length).mapToObj(i -> bytes[i] & 0xff).toList()
+            + "}");
   }
 
   private static Out nested(Out message) {
@@ -151,12 +197,19 @@ final class Operations {
 
   private static DataFile dataFile(NewFile file, List<Integer> ids) {
     return new DataFile(
-        file.name(), file.fields().stream().mapToInt(ids::get).toArray(), file.columnIndices().stream().mapToInt(i -> i).toArray(),
-        file.majorVersion(), file.minorVersion(), file.bytes(), null);
+        file.name(),
+        file.fields().stream().mapToInt(ids::get).toArray(),
+        file.columnIndices().stream().mapToInt(i -> i).toArray(),
+        file.majorVersion(),
+        file.minorVersion(),
+        file.bytes(),
+        null);
   }
 
   private static Map<Integer, NewFile> byFragment(List<NewFile> files) {
-    return files.stream().filter(file -> !file.isNewFragment()).collect(Collectors.toMap(NewFile::fragment, file -> file));
+    return files.stream()
+        .filter(file -> !file.isNewFragment())
+        .collect(Collectors.toMap(NewFile::fragment, file -> file));
   }
 
   private static Stream<FragmentMetadata> fragments(OpenTable base) {
@@ -164,7 +217,9 @@ final class Operations {
   }
 
   private static List<Integer> ids(List<Column> columns, TableState state) {
-    return columns.stream().flatMap(column -> state.column(column.name()).fieldIds().stream()).toList();
+    return columns.stream()
+        .flatMap(column -> state.column(column.name()).fieldIds().stream())
+        .toList();
   }
 
   private static List<Integer> ids(List<Numbered> fields) {

@@ -1,35 +1,34 @@
 package io.lancebeam.io.internal.lance;
 
-import io.lancebeam.io.internal.table.Addresses;
-import java.util.ArrayDeque;
-import org.apache.arrow.memory.ArrowBuf;
-import org.apache.arrow.vector.ipc.ArrowReader;
-import java.nio.ByteOrder;
-import io.lancebeam.io.internal.cells.Cells;
-import io.lancebeam.io.internal.types.Column;
-import java.util.Deque;
-import io.lancebeam.io.internal.Errors;
-import org.apache.arrow.vector.FieldVector;
-import java.io.IOException;
-import java.util.function.IntPredicate;
 import io.lancebeam.io.InvalidInputException;
-import java.util.Iterator;
-import io.lancebeam.io.internal.types.Kind;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.cells.Cells;
 import io.lancebeam.io.internal.cells.Out;
+import io.lancebeam.io.internal.cells.VectorReader;
 import io.lancebeam.io.internal.source.RowCursor;
-import io.lancebeam.io.internal.table.Scan;
-import io.lancebeam.io.internal.table.SqlText;
 import io.lancebeam.io.internal.storage.Storage;
+import io.lancebeam.io.internal.table.Addresses;
+import io.lancebeam.io.internal.table.Scan;
+import io.lancebeam.io.internal.table.Scan.Slice;
+import io.lancebeam.io.internal.table.SqlText;
 import io.lancebeam.io.internal.table.TableColumn;
 import io.lancebeam.io.internal.table.TableRef;
-import io.lancebeam.io.internal.cells.VectorReader;
-import org.apache.arrow.vector.VectorSchemaRoot;
-
-import io.lancebeam.io.internal.table.Scan.Slice;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.types.Kind;
+import java.io.IOException;
+import java.nio.ByteOrder;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntPredicate;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.UInt8Vector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.jspecify.annotations.Nullable;
 import org.lance.ipc.LanceScanner;
 
 /** Reads slices of a scan that passed {@link Scanners#check}, in the order of their addresses. */
@@ -51,8 +50,13 @@ public final class ScanCursor implements RowCursor {
     this.table = OpenTable.shared(scan.snapshot());
     this.scan = scan;
     this.slices = slices.iterator();
-    this.stored = Column.names(scan.columns()).stream().distinct().flatMap(name -> table.state().find(name).stream()).toList();
-    this.fetchesBlobs = scan.columns().stream().anyMatch(column -> column.type().kind() == Kind.BLOB);
+    this.stored =
+        Column.names(scan.columns()).stream()
+            .distinct()
+            .flatMap(name -> table.state().find(name).stream())
+            .toList();
+    this.fetchesBlobs =
+        scan.columns().stream().anyMatch(column -> column.type().kind() == Kind.BLOB);
     this.readers = new VectorReader[scan.columns().size()];
     this.nulls = new IntPredicate[readers.length];
   }
@@ -117,7 +121,13 @@ public final class ScanCursor implements RowCursor {
       if (!slices.hasNext()) {
         return false;
       }
-      LanceScanner scanner = Scanners.open(table, scan, slices.next(), stored.stream().map(TableColumn::name).toList(), fetchesBlobs);
+      LanceScanner scanner =
+          Scanners.open(
+              table,
+              scan,
+              slices.next(),
+              stored.stream().map(TableColumn::name).toList(),
+              fetchesBlobs);
       sliceResources.push(scanner);
       batches = scanner.scanBatches();
       sliceResources.push(batches);
@@ -128,7 +138,11 @@ public final class ScanCursor implements RowCursor {
     VectorSchemaRoot root = batch.getVectorSchemaRoot();
     ArrowBuf buffer = ((UInt8Vector) root.getVector(Addresses.ROW_ADDRESS.name())).getDataBuffer();
     addresses = addresses.length == root.getRowCount() ? addresses : new long[root.getRowCount()];
-    buffer.nioBuffer(0, 8 * addresses.length).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().get(addresses);
+    buffer
+        .nioBuffer(0, 8 * addresses.length)
+        .order(ByteOrder.LITTLE_ENDIAN)
+        .asLongBuffer()
+        .get(addresses);
     index = 0;
     for (int i = 0; i < readers.length; i++) {
       Column column = scan.columns().get(i);
@@ -163,8 +177,12 @@ public final class ScanCursor implements RowCursor {
     }
     TableRef ref = scan.snapshot().table();
     SqlText filter = scan.filter();
-    if (filter != null && e.toString().matches("(?s).*(Cast error|Divide by zero|Arithmetic overflow|Execution error).*")) {
-      return Errors.invalid("Cannot filter %s by %s: %s.", ref, Errors.quote(filter.text()), Storage.brief(ref.storage().redact(e.toString())));
+    if (filter != null
+        && e.toString()
+            .matches("(?s).*(Cast error|Divide by zero|Arithmetic overflow|Execution error).*")) {
+      return Errors.invalid(
+          "Cannot filter %s by %s: %s.",
+          ref, Errors.quote(filter.text()), Storage.brief(ref.storage().redact(e.toString())));
     }
     return ref.storage().failure("read", ref.uri(), e);
   }

@@ -1,18 +1,17 @@
 package io.lancebeam.io.internal.lance;
 
-import io.lancebeam.io.internal.table.Addresses;
-import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.Errors;
-import io.lancebeam.io.internal.table.FragmentState;
-import io.lancebeam.io.internal.types.Kind;
-import java.util.List;
-import io.lancebeam.io.internal.table.Scan;
-import io.lancebeam.io.internal.table.SqlText;
 import io.lancebeam.io.internal.storage.Storage;
+import io.lancebeam.io.internal.table.Addresses;
+import io.lancebeam.io.internal.table.FragmentState;
+import io.lancebeam.io.internal.table.Scan;
+import io.lancebeam.io.internal.table.Scan.Slice;
+import io.lancebeam.io.internal.table.SqlText;
 import io.lancebeam.io.internal.table.TableColumn;
 import io.lancebeam.io.internal.table.TableState;
-
-import io.lancebeam.io.internal.table.Scan.Slice;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.types.Kind;
+import java.util.List;
 import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
 
@@ -37,30 +36,44 @@ public final class Scanners {
       Errors.require(
           column.type().kind() != Kind.BLOB,
           "The filter %s names the blob column %s of %s, and Lance cannot filter on blobs. Filter the rows after reading them.",
-          Errors.quote(filter.text()), Errors.quote(column.name()), state.table());
+          Errors.quote(filter.text()),
+          Errors.quote(column.name()),
+          state.table());
     }
-    ScanOptions options = new ScanOptions.Builder().columns(List.of()).withRowAddress(true).filter(toSql(filter)).useScalarIndex(false).build();
+    ScanOptions options =
+        new ScanOptions.Builder()
+            .columns(List.of())
+            .withRowAddress(true)
+            .filter(toSql(filter))
+            .useScalarIndex(false)
+            .build();
     try (LanceScanner scanner = table.dataset.newScan(options)) {
       scanner.schema();
     } catch (Exception e) {
       throw Errors.invalid(
           "Cannot filter %s by %s: %s. Put text in single quotes, and unusual column names in backticks.",
-          state.table(), Errors.quote(filter.text()), Storage.brief(state.table().storage().redact(e.toString())));
+          state.table(),
+          Errors.quote(filter.text()),
+          Storage.brief(state.table().storage().redact(e.toString())));
     }
   }
 
   private static void checkReadable(TableState state, TableColumn stored) {
     Column column = stored.column();
     Errors.require(
-        column.type().kind() == Kind.BLOB || !column.type().contains(type -> type.kind() == Kind.BLOB),
+        column.type().kind() == Kind.BLOB
+            || !column.type().contains(type -> type.kind() == Kind.BLOB),
         "Column %s of %s has a blob nested inside it, which cannot be read. Leave the column out.",
-        Errors.quote(column.name()), state.table());
+        Errors.quote(column.name()),
+        state.table());
     if (!column.nullable() && !stored.fieldIds().isEmpty()) {
       for (FragmentState fragment : state.fragments().values()) {
         Errors.require(
             !fragment.filesOf(stored).isEmpty(),
             "Column %s of %s is NOT NULL, but fragment %s has no values for it, so Lance cannot read it. Leave the column out, or make it nullable.",
-            Errors.quote(column.name()), state.table(), fragment.id());
+            Errors.quote(column.name()),
+            state.table(),
+            fragment.id());
       }
     }
   }
@@ -70,18 +83,34 @@ public final class Scanners {
     return filter.enclosed(token -> token.matches("(?i)`?_rowaddr`?") ? "(_rowaddr + 0)" : token);
   }
 
-  static LanceScanner open(OpenTable table, Scan scan, Slice slice, List<String> columns, boolean withRowIds) {
+  static LanceScanner open(
+      OpenTable table, Scan scan, Slice slice, List<String> columns, boolean withRowIds) {
     TableState state = table.state();
     FragmentState first = state.fragment(slice.fragments().get(0));
-    long batchRows = Math.max(1, Math.min(withRowIds ? 1024 : 32_768, BATCH_BYTES / scan.rowBytes(state, first, false)));
+    long batchRows =
+        Math.max(
+            1,
+            Math.min(withRowIds ? 1024 : 32_768, BATCH_BYTES / scan.rowBytes(state, first, false)));
     ScanOptions.Builder options =
-        new ScanOptions.Builder().fragmentIds(slice.fragments()).columns(columns).withRowAddress(true).withRowId(withRowIds).batchSize(batchRows).batchReadahead(2);
+        new ScanOptions.Builder()
+            .fragmentIds(slice.fragments())
+            .columns(columns)
+            .withRowAddress(true)
+            .withRowId(withRowIds)
+            .batchSize(batchRows)
+            .batchReadahead(2);
     SqlText filter = scan.filter();
     if (filter != null && slice.whole()) {
       options.filter(toSql(filter));
     } else if (filter != null) {
       long base = Addresses.of(first.id(), 0);
-      options.filter("_rowaddr >= " + (base + slice.start()) + " AND _rowaddr < " + (base + slice.end()) + " AND " + toSql(filter));
+      options.filter(
+          "_rowaddr >= "
+              + (base + slice.start())
+              + " AND _rowaddr < "
+              + (base + slice.end())
+              + " AND "
+              + toSql(filter));
     } else if (!slice.whole()) {
       options.offset(slice.start()).limit(slice.end() - slice.start());
     }

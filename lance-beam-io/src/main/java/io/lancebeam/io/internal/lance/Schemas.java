@@ -1,25 +1,23 @@
 package io.lancebeam.io.internal.lance;
 
-import java.util.ArrayList;
-import org.apache.arrow.c.ArrowArrayStream;
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.storage.Storage;
+import io.lancebeam.io.internal.table.Format;
+import io.lancebeam.io.internal.table.TableRef;
 import io.lancebeam.io.internal.types.ArrowTypes;
 import io.lancebeam.io.internal.types.Column;
-import io.lancebeam.io.internal.Errors;
-import io.lancebeam.io.internal.table.Format;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.lancebeam.io.internal.storage.Storage;
-import io.lancebeam.io.internal.table.TableRef;
 import java.util.UUID;
-
+import java.util.stream.IntStream;
+import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.lance.Dataset;
-import org.lance.WriteParams;
 import org.lance.schema.LanceField;
 
 /** Arrow fields that carry Lance's field ids, which is how a commit states a schema. */
@@ -40,7 +38,9 @@ public final class Schemas {
     try {
       number(columns, format, 0);
     } catch (IllegalArgumentException | UnsupportedOperationException e) {
-      throw Errors.invalid("Lance cannot store the columns %s in %s: %s.", Errors.quote(Column.names(columns)), table, Storage.brief(e.toString()));
+      throw Errors.invalid(
+          "Lance cannot store the columns %s in %s: %s.",
+          Errors.quote(Column.names(columns)), table, Storage.brief(e.toString()));
     }
   }
 
@@ -48,7 +48,11 @@ public final class Schemas {
     List<Field> fields = dataset.getSchema().getFields();
     List<LanceField> numbered = dataset.getLanceSchema().fields();
     return IntStream.range(0, fields.size())
-        .mapToObj(i -> new Numbered(withIds(fields.get(i), numbered.get(i), shift), States.ids(numbered.get(i)).map(id -> id + shift).toList()))
+        .mapToObj(
+            i ->
+                new Numbered(
+                    withIds(fields.get(i), numbered.get(i), shift),
+                    States.ids(numbered.get(i)).map(id -> id + shift).toList()))
         .toList();
   }
 
@@ -57,7 +61,10 @@ public final class Schemas {
     if (columns.isEmpty()) {
       return List.of();
     }
-    Schema schema = ArrowTypes.toSchema(columns.stream().map(column -> Encodings.declared(column, format)).toList(), format.layout());
+    Schema schema =
+        ArrowTypes.toSchema(
+            columns.stream().map(column -> Encodings.declared(column, format)).toList(),
+            format.layout());
     try (Dataset trial = inMemory(schema, format, Optional::empty)) {
       return of(trial, firstId);
     }
@@ -66,7 +73,10 @@ public final class Schemas {
   /** A table that lives as long as its handle. */
   static Dataset inMemory(Schema schema, Format format, BatchStream.Batches batches) {
     try (ArrowArrayStream stream = BatchStream.export(schema, batches)) {
-      return Dataset.write().allocator(Native.allocator()).stream(stream).uri("memory://" + UUID.randomUUID()).dataStorageVersion(format.version()).execute();
+      return Dataset.write().allocator(Native.allocator()).stream(stream)
+          .uri("memory://" + UUID.randomUUID())
+          .dataStorageVersion(format.version())
+          .execute();
     }
   }
 
@@ -78,6 +88,9 @@ public final class Schemas {
     for (int i = 0; i < lance.getChildren().size(); i++) {
       children.set(i, withIds(children.get(i), lance.getChildren().get(i), shift));
     }
-    return new Field(field.getName(), new FieldType(field.isNullable(), field.getType(), null, metadata), children);
+    return new Field(
+        field.getName(),
+        new FieldType(field.isNullable(), field.getType(), null, metadata),
+        children);
   }
 }

@@ -1,26 +1,25 @@
 package io.lancebeam.io.internal.lance;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import org.apache.arrow.vector.ipc.ArrowReader;
-import io.lancebeam.io.internal.types.ArrowTypes;
-import java.util.stream.Collectors;
-import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.cells.VectorReader;
 import io.lancebeam.io.internal.table.Format;
 import io.lancebeam.io.internal.table.FragmentState;
+import io.lancebeam.io.internal.table.Snapshot;
+import io.lancebeam.io.internal.table.TableColumn;
+import io.lancebeam.io.internal.table.TableState;
+import io.lancebeam.io.internal.types.ArrowTypes;
+import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.types.Kind;
+import io.lancebeam.io.internal.types.Type;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import io.lancebeam.io.internal.table.Snapshot;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import io.lancebeam.io.internal.table.TableColumn;
-import io.lancebeam.io.internal.table.TableState;
-import io.lancebeam.io.internal.types.Type;
-import io.lancebeam.io.internal.cells.VectorReader;
-
+import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.lance.Dataset;
 import org.lance.Fragment;
@@ -43,7 +42,9 @@ final class States {
       LanceSchema schema = dataset.getLanceSchema();
       List<Field> fields = dataset.getSchema().getFields();
       for (int i = 0; i < fields.size(); i++) {
-        columns.add(new TableColumn(ArrowTypes.toColumn(fields.get(i)), ids(schema.fields().get(i)).toList()));
+        columns.add(
+            new TableColumn(
+                ArrowTypes.toColumn(fields.get(i)), ids(schema.fields().get(i)).toList()));
       }
       schemaMetadata = schema.metadata();
     } catch (RuntimeException e) {
@@ -57,24 +58,40 @@ final class States {
     dataset.getFragments().forEach(fragment -> fragments.put(fragment.getId(), fragment(fragment)));
     List<TableState.Index> indexes =
         dataset.getIndexes().stream()
-            .map(index -> new TableState.Index(index.name(), Set.copyOf(index.fields()), index.fragments().map(Set::copyOf)))
+            .map(
+                index ->
+                    new TableState.Index(
+                        index.name(),
+                        Set.copyOf(index.fields()),
+                        index.fragments().map(Set::copyOf)))
             .toList();
     return new TableState(
-        snapshot, new Format(dataset.getLanceFileFormatVersion()), dataset.hasStableRowIds(), columns, dictionaries, fragments, indexes, dataset.getConfig(), schemaMetadata);
+        snapshot,
+        new Format(dataset.getLanceFileFormatVersion()),
+        dataset.hasStableRowIds(),
+        columns,
+        dictionaries,
+        fragments,
+        indexes,
+        dataset.getConfig(),
+        schemaMetadata);
   }
 
   static Stream<Integer> ids(LanceField field) {
-    return Stream.concat(Stream.of(field.getId()), field.getChildren().stream().flatMap(States::ids));
+    return Stream.concat(
+        Stream.of(field.getId()), field.getChildren().stream().flatMap(States::ids));
   }
 
   /** Only a scan tells the schema of a table with a dictionary column. */
-  private static void readWithDictionaries(Dataset dataset, List<TableColumn> columns, List<String> dictionaries) throws Exception {
+  private static void readWithDictionaries(
+      Dataset dataset, List<TableColumn> columns, List<String> dictionaries) throws Exception {
     try (LanceScanner scanner = dataset.newScan(new ScanOptions.Builder().limit(1).build());
         ArrowReader reader = scanner.scanBatches()) {
       for (Field field : reader.getVectorSchemaRoot().getSchema().getFields()) {
         Column column = VectorReader.columnOf(field, reader);
         boolean blob = BlobReader.isDescriptor(field);
-        columns.add(new TableColumn(blob ? column.withType(Type.of(Kind.BLOB)) : column, List.of()));
+        columns.add(
+            new TableColumn(blob ? column.withType(Type.of(Kind.BLOB)) : column, List.of()));
         if (hasDictionary(field)) {
           dictionaries.add(field.getName());
         }
@@ -83,7 +100,8 @@ final class States {
   }
 
   private static boolean hasDictionary(Field field) {
-    return field.getDictionary() != null || field.getChildren().stream().anyMatch(States::hasDictionary);
+    return field.getDictionary() != null
+        || field.getChildren().stream().anyMatch(States::hasDictionary);
   }
 
   private static FragmentState fragment(Fragment fragment) {
@@ -91,10 +109,19 @@ final class States {
     DeletionFile deletions = metadata.getDeletionFile();
     List<FragmentState.File> files =
         metadata.getFiles().stream()
-            .map(file -> new FragmentState.File(file.getPath(), Arrays.stream(file.getFields()).boxed().collect(Collectors.toUnmodifiableSet()), Objects.requireNonNullElse(file.getFileSizeBytes(), 0L)))
+            .map(
+                file ->
+                    new FragmentState.File(
+                        file.getPath(),
+                        Arrays.stream(file.getFields())
+                            .boxed()
+                            .collect(Collectors.toUnmodifiableSet()),
+                        Objects.requireNonNullElse(file.getFileSizeBytes(), 0L)))
             .toList();
     // Early releases of Lance recorded wrong counts, or none.
-    boolean legacy = metadata.getFiles().stream().anyMatch(file -> file.getFileMajorVersion() == 0 && file.getFileMinorVersion() < 3);
+    boolean legacy =
+        metadata.getFiles().stream()
+            .anyMatch(file -> file.getFileMajorVersion() == 0 && file.getFileMinorVersion() < 3);
     boolean counted = !legacy && (deletions == null || deletions.getNumDeletedRows() != null);
     long live = counted ? metadata.getNumRows() : fragment.countRows();
     return new FragmentState(

@@ -1,18 +1,18 @@
 package io.lancebeam.io.internal.lance;
 
-import io.lancebeam.io.internal.table.Edit;
-import io.lancebeam.io.InvalidInputException;
-import java.util.List;
-import java.util.Map;
-import io.lancebeam.io.internal.table.NewFile;
-import org.jspecify.annotations.Nullable;
-import java.util.OptionalLong;
-import java.util.regex.Pattern;
-import io.lancebeam.io.internal.Probe;
-import io.lancebeam.io.StorageException;
-import io.lancebeam.io.internal.table.TableRef;
 import static java.util.Objects.requireNonNull;
 
+import io.lancebeam.io.InvalidInputException;
+import io.lancebeam.io.StorageException;
+import io.lancebeam.io.internal.Probe;
+import io.lancebeam.io.internal.table.Edit;
+import io.lancebeam.io.internal.table.NewFile;
+import io.lancebeam.io.internal.table.TableRef;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.lance.CommitBuilder;
 import org.lance.Dataset;
 import org.lance.Transaction;
@@ -26,7 +26,9 @@ public final class Swap {
    */
   private static final long NO_VERSION = 0xffffffffL;
 
-  private static final Pattern LOST_RACE = Pattern.compile("(?i)commit conflict|Incompatible transaction|Too many concurrent writers|Failed to commit the transaction after|already exists|was not found");
+  private static final Pattern LOST_RACE =
+      Pattern.compile(
+          "(?i)commit conflict|Incompatible transaction|Too many concurrent writers|Failed to commit the transaction after|already exists|was not found");
 
   private Swap() {}
 
@@ -37,13 +39,24 @@ public final class Swap {
    * @throws InvalidInputException if the commit was refused
    * @throws StorageException if its outcome is unknown
    */
-  public static OptionalLong attempt(TableRef table, @Nullable OpenTable base, Edit edit, List<NewFile> files, Map<String, String> properties) {
+  public static OptionalLong attempt(
+      TableRef table,
+      @Nullable OpenTable base,
+      Edit edit,
+      List<NewFile> files,
+      Map<String, String> properties) {
     // By location, Lance opens the base anew. An old handle would pass over versions cleaned up.
-    CommitBuilder commit = new CommitBuilder(table.folder(), Native.allocator()).writeParams(table.storage().options()).maxRetries(1);
+    CommitBuilder commit =
+        new CommitBuilder(table.folder(), Native.allocator())
+            .writeParams(table.storage().options())
+            .maxRetries(1);
     if (edit instanceof Edit.Replace replace) {
       commit.storageFormat(replace.format().version());
     }
-    Transaction.Builder builder = new Transaction.Builder().readVersion(base == null ? NO_VERSION : base.snapshot().version()).transactionProperties(properties);
+    Transaction.Builder builder =
+        new Transaction.Builder()
+            .readVersion(base == null ? NO_VERSION : base.snapshot().version())
+            .transactionProperties(properties);
     try (Transaction transaction = builder.operation(operation(edit, files, base)).build()) {
       Probe.BEFORE_COMMIT.reached();
       try (Dataset committed = commit.execute(transaction)) {

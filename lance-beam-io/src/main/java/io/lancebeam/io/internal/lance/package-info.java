@@ -1,4 +1,7 @@
-/** The only package that calls Lance. It owns the native handles and the allocator, and guards against the calls that abort the JVM. */
+/**
+ * The only package that calls Lance. It owns the native handles and the allocator, and guards
+ * against the calls that abort the JVM.
+ */
 @NullMarked
 package io.lancebeam.io.internal.lance;
 

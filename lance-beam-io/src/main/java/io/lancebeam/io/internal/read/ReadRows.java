@@ -1,36 +1,36 @@
 package io.lancebeam.io.internal.read;
 
-import io.lancebeam.io.internal.table.Addresses;
-import java.util.ArrayList;
-import io.lancebeam.io.internal.types.BeamTypes;
-import io.lancebeam.io.internal.job.Chunks;
-import io.lancebeam.io.internal.types.Column;
-import org.apache.beam.sdk.transforms.DoFn;
 import io.lancebeam.io.internal.Errors;
-import org.apache.beam.sdk.schemas.Schema.FieldType;
-import java.util.function.Function;
 import io.lancebeam.io.internal.cells.In;
-import io.lancebeam.io.internal.types.Kind;
-import io.lancebeam.io.internal.source.LanceSource;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.lancebeam.io.internal.lance.OpenTable;
-import java.util.Optional;
 import io.lancebeam.io.internal.cells.Out;
-import org.apache.beam.sdk.values.PCollection;
-import org.apache.beam.sdk.transforms.ParDo;
+import io.lancebeam.io.internal.cells.ValueDecoder;
+import io.lancebeam.io.internal.job.Chunks;
 import io.lancebeam.io.internal.job.Pins;
-import org.apache.beam.sdk.Pipeline;
-import org.apache.beam.sdk.values.Row;
-import io.lancebeam.io.internal.table.Scan;
+import io.lancebeam.io.internal.lance.OpenTable;
 import io.lancebeam.io.internal.lance.ScanCursor;
 import io.lancebeam.io.internal.lance.Scanners;
-import org.apache.beam.sdk.schemas.Schema;
+import io.lancebeam.io.internal.source.LanceSource;
 import io.lancebeam.io.internal.source.Split;
+import io.lancebeam.io.internal.table.Addresses;
+import io.lancebeam.io.internal.table.Scan;
 import io.lancebeam.io.internal.table.SqlText;
-import java.util.stream.Stream;
 import io.lancebeam.io.internal.table.TableState;
-import io.lancebeam.io.internal.cells.ValueDecoder;
+import io.lancebeam.io.internal.types.BeamTypes;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.types.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.schemas.Schema.FieldType;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.Row;
+import org.jspecify.annotations.Nullable;
 
 /** A checked scan, and the Beam schema of its rows. */
 public record ReadRows(Scan scan, Schema schema) {
@@ -40,12 +40,21 @@ public record ReadRows(Scan scan, Schema schema) {
    * @param names the columns, or null for all
    * @param blobBytes the blob columns that give bytes and not descriptors
    */
-  public static ReadRows plan(TableState table, @Nullable List<String> names, List<String> blobBytes, @Nullable SqlText filter, boolean withAddress) {
+  public static ReadRows plan(
+      TableState table,
+      @Nullable List<String> names,
+      List<String> blobBytes,
+      @Nullable SqlText filter,
+      boolean withAddress) {
     List<Column> chosen = names == null ? table.columns() : table.columns(names);
-    for (Column column : Column.select(chosen, blobBytes, "the columns read from " + table.table())) {
+    for (Column column :
+        Column.select(chosen, blobBytes, "the columns read from " + table.table())) {
       Errors.require(
           column.type().kind() == Kind.BLOB,
-          "Column %s of %s is %s, not a blob. Leave it out of withBlobBytes.", Errors.quote(column.name()), table.table(), column.type());
+          "Column %s of %s is %s, not a blob. Leave it out of withBlobBytes.",
+          Errors.quote(column.name()),
+          table.table(),
+          column.type());
     }
     List<Column> columns = new ArrayList<>();
     for (Column column : chosen) {
@@ -55,11 +64,19 @@ public record ReadRows(Scan scan, Schema schema) {
     List<Schema.Field> fields = new ArrayList<>(BeamTypes.toSchema(columns).getFields());
     if (withAddress) {
       columns.addAll(List.of(Addresses.ROW_ADDRESS, Addresses.FRAGMENT_ID));
-      fields.add(BeamTypes.toField(Addresses.ROW_ADDRESS).withOptions(Schema.Options.builder().setOption(Addresses.SNAPSHOT_OPTION, FieldType.STRING, table.snapshot().toString())));
+      fields.add(
+          BeamTypes.toField(Addresses.ROW_ADDRESS)
+              .withOptions(
+                  Schema.Options.builder()
+                      .setOption(
+                          Addresses.SNAPSHOT_OPTION,
+                          FieldType.STRING,
+                          table.snapshot().toString())));
       fields.add(BeamTypes.toField(Addresses.FRAGMENT_ID));
     }
     Errors.require(!columns.isEmpty(), "Name at least one column to read from %s.", table.table());
-    return new ReadRows(new Scan(table.snapshot(), columns, filter), Schema.builder().addFields(fields).build());
+    return new ReadRows(
+        new Scan(table.snapshot(), columns, filter), Schema.builder().addFields(fields).build());
   }
 
   public PCollection<Row> expand(Pipeline pipeline) {
@@ -73,13 +90,16 @@ public record ReadRows(Scan scan, Schema schema) {
   /** The rows in the table's order, read in this process as the stream is consumed. */
   public Stream<Row> stream() {
     Scanners.check(scan);
-    ScanCursor cursor = new ScanCursor(scan, scan.slices(OpenTable.shared(scan.snapshot()).state()));
+    ScanCursor cursor =
+        new ScanCursor(scan, scan.slices(OpenTable.shared(scan.snapshot()).state()));
     Function<In, Row> decoder = ValueDecoder.ofRow(scan.columns(), schema);
     Out cells = new Out();
     return Stream.<Optional<Row>>generate(
             () -> {
               cells.clear();
-              return cursor.next(cells) ? Optional.of(decoder.apply(new In(cells.array()))) : Optional.empty();
+              return cursor.next(cells)
+                  ? Optional.of(decoder.apply(new In(cells.array())))
+                  : Optional.empty();
             })
         .takeWhile(Optional::isPresent)
         .map(Optional::orElseThrow)

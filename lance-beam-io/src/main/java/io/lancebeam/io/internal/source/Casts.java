@@ -1,26 +1,26 @@
 package io.lancebeam.io.internal.source;
 
-import java.math.BigDecimal;
-import io.lancebeam.io.internal.types.Column;
-import io.lancebeam.io.internal.types.Compatibility;
 import io.lancebeam.io.internal.cells.Converter;
-import java.util.EnumSet;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import io.lancebeam.io.internal.types.Type;
 import io.lancebeam.io.internal.cells.ValueDecoder;
 import io.lancebeam.io.internal.cells.ValueEncoder;
-
 import io.lancebeam.io.internal.source.text.TextValues;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.types.Compatibility;
 import io.lancebeam.io.internal.types.Kind.Family;
+import io.lancebeam.io.internal.types.Type;
+import java.math.BigDecimal;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Gives a source's columns the types that the user stated. A cast may print or parse text. */
 public final class Casts {
-  private static final Set<Family> PRINTABLE = EnumSet.of(Family.BOOLEAN, Family.INTEGER, Family.DECIMAL, Family.DATE);
+  private static final Set<Family> PRINTABLE =
+      EnumSet.of(Family.BOOLEAN, Family.INTEGER, Family.DECIMAL, Family.DATE);
 
   private Casts() {}
 
@@ -29,17 +29,34 @@ public final class Casts {
     String identity = source.identity() + stated + settings;
     List<Column> from = source.columns();
     List<Column> to =
-        from.stream().map(column -> SourceRequest.spelling(column.name(), stated.keySet()).map(stated::get).map(column::withType).orElse(column)).toList();
+        from.stream()
+            .map(
+                column ->
+                    SourceRequest.spelling(column.name(), stated.keySet())
+                        .map(stated::get)
+                        .map(column::withType)
+                        .orElse(column))
+            .toList();
     if (to.equals(from)) {
       return new OpenSource(source.name(), from, source.splits(), identity);
     }
     for (int i = 0; i < from.size(); i++) {
-      if (!prints(from.get(i).type(), to.get(i).type()) && !parses(from.get(i).type(), to.get(i).type())) {
+      if (!prints(from.get(i).type(), to.get(i).type())
+          && !parses(from.get(i).type(), to.get(i).type())) {
         Compatibility.checkConvertible(from.get(i).type(), to.get(i), source.name());
       }
     }
-    Shape shape = () -> Converter.inTurn(IntStream.range(0, from.size()).mapToObj(i -> cast(from.get(i).type(), to.get(i))).toList());
-    return new OpenSource(source.name(), to, source.splits().stream().<Split>map(split -> new ShapedSplit(split, shape)).toList(), identity);
+    Shape shape =
+        () ->
+            Converter.inTurn(
+                IntStream.range(0, from.size())
+                    .mapToObj(i -> cast(from.get(i).type(), to.get(i)))
+                    .toList());
+    return new OpenSource(
+        source.name(),
+        to,
+        source.splits().stream().<Split>map(split -> new ShapedSplit(split, shape)).toList(),
+        identity);
   }
 
   private static boolean prints(Type from, Type to) {
@@ -47,13 +64,16 @@ public final class Casts {
   }
 
   private static boolean parses(Type from, Type to) {
-    return from.family() == Family.TEXT && to.family() != Family.TEXT && to.family() != Family.BYTES;
+    return from.family() == Family.TEXT
+        && to.family() != Family.TEXT
+        && to.family() != Family.BYTES;
   }
 
   private static Converter cast(Type from, Column to) {
     Function<Object, @Nullable Object> change;
     if (prints(from, to.type())) {
-      change = value -> value instanceof BigDecimal decimal ? decimal.toPlainString() : value.toString();
+      change =
+          value -> value instanceof BigDecimal decimal ? decimal.toPlainString() : value.toString();
     } else if (parses(from, to.type())) {
       Function<String, ?> parser = TextValues.parser(to);
       change = value -> parser.apply((String) value);

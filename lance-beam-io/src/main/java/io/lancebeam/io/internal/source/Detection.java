@@ -1,9 +1,10 @@
 package io.lancebeam.io.internal.source;
 
-import io.lancebeam.io.internal.storage.FileInfo;
-import java.util.regex.Pattern;
-import io.lancebeam.io.internal.storage.Storage;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lancebeam.io.internal.storage.FileInfo;
+import io.lancebeam.io.internal.storage.Storage;
+import java.util.regex.Pattern;
 
 /** Tells a source's format from its files. */
 public final class Detection {
@@ -33,10 +34,14 @@ public final class Detection {
     } else if (JSON.matcher(first.uri()).matches()) {
       return SourceFormat.JSON_LINES;
     }
-    String start = new String(files.storage().readFully(first.uri(), 0, (int) Math.min(64, first.size())), UTF_8);
+    String start =
+        new String(
+            files.storage().readFully(first.uri(), 0, (int) Math.min(64, first.size())), UTF_8);
     if (start.startsWith("PAR1")) {
       return SourceFormat.PARQUET;
     }
-    return !CSV.matcher(first.uri()).matches() && start.matches("(?s)[^\\p{Graph}]*[\\[{].*") ? SourceFormat.JSON_LINES : SourceFormat.CSV;
+    return !CSV.matcher(first.uri()).matches() && start.matches("(?s)[^\\p{Graph}]*[\\[{].*")
+        ? SourceFormat.JSON_LINES
+        : SourceFormat.CSV;
   }
 }

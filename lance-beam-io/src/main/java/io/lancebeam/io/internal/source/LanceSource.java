@@ -1,14 +1,14 @@
 package io.lancebeam.io.internal.source;
 
-import io.lancebeam.io.internal.types.Column;
-import java.util.function.Consumer;
-import java.util.List;
-import io.lancebeam.io.internal.lance.OpenTable;
 import io.lancebeam.io.internal.cells.Out;
-import io.lancebeam.io.internal.table.Scan;
+import io.lancebeam.io.internal.lance.OpenTable;
 import io.lancebeam.io.internal.lance.ScanCursor;
 import io.lancebeam.io.internal.lance.Scanners;
+import io.lancebeam.io.internal.table.Scan;
 import io.lancebeam.io.internal.table.TableState;
+import io.lancebeam.io.internal.types.Column;
+import java.util.List;
+import java.util.function.Consumer;
 
 /** A Lance table as a source. */
 public final class LanceSource {
@@ -34,7 +34,13 @@ public final class LanceSource {
     Scanners.check(scan);
     TableState table = OpenTable.shared(scan.snapshot()).state();
     return scan.slices(table).stream()
-        .<Split>map(slice -> new TableSplit(scan, slice, slice.rows() * scan.rowBytes(table, table.fragment(slice.fragments().get(0)), true)))
+        .<Split>map(
+            slice ->
+                new TableSplit(
+                    scan,
+                    slice,
+                    slice.rows()
+                        * scan.rowBytes(table, table.fragment(slice.fragments().get(0)), true)))
         .toList();
   }
 
@@ -42,7 +48,9 @@ public final class LanceSource {
   public static OpenSource open(TableState table, SourceRequest request, Consumer<Scan> onScan) {
     List<Column> stored = table.columns();
     List<SourceRequest.Pick> picks = request.pick(Column.names(stored), table.table().toString());
-    Scan scan = new Scan(table.snapshot(), picks.stream().map(pick -> stored.get(pick.index())).toList(), null);
+    Scan scan =
+        new Scan(
+            table.snapshot(), picks.stream().map(pick -> stored.get(pick.index())).toList(), null);
     onScan.accept(scan);
     List<Split> splits = splits(scan);
     // File sizes say little about compressed values, and nothing about large blobs.
@@ -50,7 +58,14 @@ public final class LanceSource {
     return new OpenSource(
         table.table().toString(),
         picks.stream().map(pick -> stored.get(pick.index()).withName(pick.name())).toList(),
-        splits.stream().<Split>map(split -> new TableSplit(scan, ((TableSplit) split).slice(), Math.max(split.bytes(), split.rows() * sampled))).toList(),
+        splits.stream()
+            .<Split>map(
+                split ->
+                    new TableSplit(
+                        scan,
+                        ((TableSplit) split).slice(),
+                        Math.max(split.bytes(), split.rows() * sampled)))
+            .toList(),
         table.snapshot().toString());
   }
 

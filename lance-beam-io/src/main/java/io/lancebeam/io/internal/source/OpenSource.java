@@ -2,6 +2,7 @@ package io.lancebeam.io.internal.source;
 
 import io.lancebeam.io.internal.types.Column;
 import java.util.List;
+import java.util.OptionalLong;
 
 /**
  * A source whose files were found and whose types are settled.
@@ -15,5 +16,12 @@ public record OpenSource(String name, List<Column> columns, List<Split> splits, 
   /** About how many bytes all rows take as cells. */
   public long bytes() {
     return splits.stream().mapToLong(Split::bytes).sum();
+  }
+
+  /** The bytes of an average row, if the rows are counted. */
+  public OptionalLong averageRowBytes() {
+    return splits.stream().anyMatch(split -> split.rows() < 0)
+        ? OptionalLong.empty()
+        : OptionalLong.of(bytes() / Math.max(1, splits.stream().mapToLong(Split::rows).sum()));
   }
 }

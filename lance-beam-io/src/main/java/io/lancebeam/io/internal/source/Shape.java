@@ -1,9 +1,9 @@
 package io.lancebeam.io.internal.source;
 
-import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.cells.Converter;
-import java.util.List;
+import io.lancebeam.io.internal.types.Column;
 import java.io.Serializable;
+import java.util.List;
 
 /** Makes converters that rewrite a row, for one thread each. */
 @FunctionalInterface

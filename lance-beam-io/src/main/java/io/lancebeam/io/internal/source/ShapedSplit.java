@@ -1,10 +1,10 @@
 package io.lancebeam.io.internal.source;
 
-import io.lancebeam.io.internal.cells.Converter;
-import io.lancebeam.io.internal.Errors;
-import io.lancebeam.io.internal.cells.In;
 import io.lancebeam.io.InvalidInputException;
+import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.Limits;
+import io.lancebeam.io.internal.cells.Converter;
+import io.lancebeam.io.internal.cells.In;
 import io.lancebeam.io.internal.cells.Out;
 
 /** A split whose rows are rewritten. A value that is refused is reported with its place. */

@@ -6,8 +6,10 @@ import io.lancebeam.io.internal.types.Type;
 
 /** Row addresses: the fragment's id in the high half, the row's physical offset in the low. */
 public final class Addresses {
-  public static final Column ROW_ADDRESS = Column.of("_rowaddr", Type.of(Kind.INT64)).withNullable(false);
-  public static final Column FRAGMENT_ID = Column.of("_fragid", Type.of(Kind.INT32)).withNullable(false);
+  public static final Column ROW_ADDRESS =
+      Column.of("_rowaddr", Type.of(Kind.INT64)).withNullable(false);
+  public static final Column FRAGMENT_ID =
+      Column.of("_fragid", Type.of(Kind.INT32)).withNullable(false);
 
   /** The option on the address field that names the snapshot it belongs to. */
   public static final String SNAPSHOT_OPTION = "lance:snapshot";

@@ -1,13 +1,13 @@
 package io.lancebeam.io.internal.table;
 
-import java.util.Collection;
-import java.util.stream.Collectors;
 import io.lancebeam.io.internal.types.Column;
+import java.io.Serializable;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.io.Serializable;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What a commit does to a table, apart from the files that it names. */
@@ -28,10 +28,13 @@ public sealed interface Edit extends Serializable {
    *
    * @param uniqueKey if not empty, no inserted row may share this key with a row added meanwhile
    */
-  record Rewrite(List<Column> updated, List<Column> inserted, List<String> uniqueKey) implements Edit {
+  record Rewrite(List<Column> updated, List<Column> inserted, List<String> uniqueKey)
+      implements Edit {
     @Override
     public Set<String> columnNames() {
-      return Stream.concat(updated.stream(), inserted.stream()).map(Column::name).collect(Collectors.toSet());
+      return Stream.concat(updated.stream(), inserted.stream())
+          .map(Column::name)
+          .collect(Collectors.toSet());
     }
   }
 
@@ -39,21 +42,29 @@ public sealed interface Edit extends Serializable {
    * Changes the schema. Files hold the retyped columns if there are any, and otherwise the added.
    * Renamed, dropped and retyped columns go by the names they have before the edit.
    */
-  record Reshape(List<Column> added, Map<String, String> renamed, List<String> dropped, List<Column> retyped) implements Edit {
+  record Reshape(
+      List<Column> added, Map<String, String> renamed, List<String> dropped, List<Column> retyped)
+      implements Edit {
     public static Reshape adding(List<Column> columns) {
       return new Reshape(columns, Map.of(), List.of(), List.of());
     }
 
     @Override
     public Set<String> columnNames() {
-      return Stream.of(Column.names(added), renamed.keySet(), renamed.values(), dropped, Column.names(retyped))
+      return Stream.of(
+              Column.names(added),
+              renamed.keySet(),
+              renamed.values(),
+              dropped,
+              Column.names(retyped))
           .flatMap(Collection::stream)
           .collect(Collectors.toSet());
     }
 
     /** A fragment, if any, that would be left with no file. Lance could not read it. */
     public Optional<FragmentState> emptiedFragment(TableState table) {
-      List<TableColumn> kept = table.tableColumns().stream().filter(column -> !dropped.contains(column.name())).toList();
+      List<TableColumn> kept =
+          table.tableColumns().stream().filter(column -> !dropped.contains(column.name())).toList();
       return table.fragments().values().stream()
           .filter(fragment -> !dropped.isEmpty() && retyped.isEmpty())
           .filter(fragment -> kept.stream().allMatch(column -> fragment.filesOf(column).isEmpty()))

@@ -1,28 +1,33 @@
 package io.lancebeam.io.internal.table;
 
-import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.Errors;
-import io.lancebeam.io.internal.types.Kind;
 import io.lancebeam.io.internal.Limits;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.io.Serializable;
-import io.lancebeam.io.internal.types.Type;
-
 import io.lancebeam.io.internal.types.ArrowTypes.Layout;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.types.Kind;
 import io.lancebeam.io.internal.types.Kind.Family;
+import io.lancebeam.io.internal.types.Type;
+import java.io.Serializable;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A version of Lance's file format, and what it can hold. */
 public record Format(String version) implements Serializable {
   public static final Format DEFAULT = new Format("2.1");
 
   private static final List<String> WRITABLE = List.of("2.0", "2.1", "2.2");
-  private static final Pattern RESERVED = Pattern.compile("_rowid|_rowaddr|_fragid|_rowoffset|_row_created_at_version|_row_last_updated_at_version");
+  private static final Pattern RESERVED =
+      Pattern.compile(
+          "_rowid|_rowaddr|_fragid|_rowoffset|_row_created_at_version|_row_last_updated_at_version");
 
   /** A format that a user asks for. */
   public static Format parse(String version) {
-    Errors.require(WRITABLE.contains(version), "The format version must be one of %s, but is %s.", WRITABLE, Errors.quote(version));
+    Errors.require(
+        WRITABLE.contains(version),
+        "The format version must be one of %s, but is %s.",
+        WRITABLE,
+        Errors.quote(version));
     return new Format(version);
   }
 
@@ -52,9 +57,15 @@ public record Format(String version) implements Serializable {
 
   public static void checkName(String name, TableRef table) {
     Errors.require(
-        !name.isEmpty() && !name.contains(".") && !name.contains("`") && name.indexOf(0) < 0 && !RESERVED.matcher(name).matches(),
+        !name.isEmpty()
+            && !name.contains(".")
+            && !name.contains("`")
+            && name.indexOf(0) < 0
+            && !RESERVED.matcher(name).matches(),
         "%s cannot name a column of %s: Lance allows no dot or backtick in a column's name, and keeps %s for itself. Rename it.",
-        Errors.quote(name), table, RESERVED.pattern().replace("|", ", "));
+        Errors.quote(name),
+        table,
+        RESERVED.pattern().replace("|", ", "));
   }
 
   private void check(Column column, Column field, int depth, boolean isNew, TableRef table) {

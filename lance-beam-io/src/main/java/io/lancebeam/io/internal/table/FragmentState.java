@@ -9,13 +9,16 @@ import java.util.Set;
  *
  * @param deletions names its deletion file; empty if it has none
  */
-public record FragmentState(int id, long physicalRows, long liveRows, String deletions, List<File> files) {
+public record FragmentState(
+    int id, long physicalRows, long liveRows, String deletions, List<File> files) {
   /** A data file, with the ids of the fields that it serves; its size is 0 if unknown. */
   public record File(String path, Set<Integer> fields, long bytes) {}
 
   /** The files that hold the column. None means that it is NULL in this fragment. */
   public List<File> filesOf(TableColumn column) {
-    return files.stream().filter(file -> !Collections.disjoint(file.fields(), column.fieldIds())).toList();
+    return files.stream()
+        .filter(file -> !Collections.disjoint(file.fields(), column.fieldIds()))
+        .toList();
   }
 
   public List<String> pathsOf(TableColumn column) {

@@ -1,7 +1,7 @@
 package io.lancebeam.io.internal.table;
 
-import java.util.List;
 import java.io.Serializable;
+import java.util.List;
 
 /**
  * A data file that a worker wrote, and that no version names yet.
@@ -10,7 +10,16 @@ import java.io.Serializable;
  * @param order its place among new fragments
  * @param fields ids that count the job's own columns from 0, in pre-order
  */
-public record NewFile(int fragment, long order, String name, long rows, long bytes, List<Integer> fields, List<Integer> columnIndices, int majorVersion, int minorVersion)
+public record NewFile(
+    int fragment,
+    long order,
+    String name,
+    long rows,
+    long bytes,
+    List<Integer> fields,
+    List<Integer> columnIndices,
+    int majorVersion,
+    int minorVersion)
     implements Serializable {
   public static final int NEW_FRAGMENT = -1;
 

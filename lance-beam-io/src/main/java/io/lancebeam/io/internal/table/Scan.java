@@ -1,16 +1,16 @@
 package io.lancebeam.io.internal.table;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import io.lancebeam.io.internal.types.Column;
-import java.util.HashSet;
 import io.lancebeam.io.internal.types.Kind;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What to read from a snapshot.
@@ -18,7 +18,8 @@ import java.util.TreeSet;
  * @param columns the columns as they are read: a blob column of the type {@code blob} gives bytes,
  *     and otherwise descriptors; the fields of {@link Addresses} may be among them
  */
-public record Scan(Snapshot snapshot, List<Column> columns, @Nullable SqlText filter) implements Serializable {
+public record Scan(Snapshot snapshot, List<Column> columns, @Nullable SqlText filter)
+    implements Serializable {
   /** A scan reads ahead, so this bounds its native memory. */
   private static final long SLICE_BYTES = 32 << 20;
 
@@ -27,11 +28,14 @@ public record Scan(Snapshot snapshot, List<Column> columns, @Nullable SqlText fi
    *
    * @param rows the live rows in it before any filter
    */
-  public record Slice(List<Integer> fragments, long start, long end, boolean whole, long rows) implements Serializable {}
+  public record Slice(List<Integer> fragments, long start, long end, boolean whole, long rows)
+      implements Serializable {}
 
   /** The names of the table's columns that the result depends on. */
   public Set<String> reads(TableState table) {
-    return Stream.concat(columns.stream(), filter == null ? Stream.empty() : filter.columnsAmong(table.columns()).stream())
+    return Stream.concat(
+            columns.stream(),
+            filter == null ? Stream.empty() : filter.columnsAmong(table.columns()).stream())
         .map(Column::name)
         .filter(name -> table.find(name).isPresent())
         .collect(Collectors.toCollection(TreeSet::new));
@@ -61,7 +65,13 @@ public record Scan(Snapshot snapshot, List<Column> columns, @Nullable SqlText fi
     for (long i = 0; i < count; i++) {
       long start = total * i / count;
       long end = total * (i + 1) / count;
-      slices.add(new Slice(List.of(fragment.id()), start, end, count == 1, count == 1 ? fragment.liveRows() : end - start));
+      slices.add(
+          new Slice(
+              List.of(fragment.id()),
+              start,
+              end,
+              count == 1,
+              count == 1 ? fragment.liveRows() : end - start));
     }
     return slices;
   }

@@ -1,7 +1,7 @@
 package io.lancebeam.io.internal.table;
 
-import java.time.Instant;
 import java.io.Serializable;
+import java.time.Instant;
 
 /**
  * One version of a table. The timestamp tells it from the version of that number in a table that

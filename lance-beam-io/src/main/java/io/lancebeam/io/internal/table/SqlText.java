@@ -1,14 +1,14 @@
 package io.lancebeam.io.internal.table;
 
-import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.Errors;
-import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import io.lancebeam.io.internal.types.Column;
 import java.io.Serializable;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * A user's filter or expression, checked to be one self-contained expression, so that it means the
@@ -21,7 +21,8 @@ public record SqlText(String text) implements Serializable {
   /** Lance plans an expression by recursion, and a stack overflow there aborts the JVM. */
   private static final int MOST_OPERATORS = 100;
 
-  private static final Pattern OPERATOR = Pattern.compile("(?i)[-+*/%|&^=<>~(\\[:]|and|or|not|is|like|ilike|between|when");
+  private static final Pattern OPERATOR =
+      Pattern.compile("(?i)[-+*/%|&^=<>~(\\[:]|and|or|not|is|like|ilike|between|when");
 
   public SqlText {
     int depth = 0;
@@ -35,13 +36,18 @@ public record SqlText(String text) implements Serializable {
       Errors.require(
           depth >= 0 && !token.matches("(?i)[;'\"`\\x00]|--|/\\*|select"),
           "%s is not a single SQL expression: %s is out of place. Close each quote and bracket, and leave out comments and subqueries.",
-          Errors.quote(text), Errors.quote(token));
+          Errors.quote(text),
+          Errors.quote(token));
     }
-    Errors.require(depth == 0 && !text.isBlank(), "%s is not a whole SQL expression. Close each bracket.", Errors.quote(text));
+    Errors.require(
+        depth == 0 && !text.isBlank(),
+        "%s is not a whole SQL expression. Close each bracket.",
+        Errors.quote(text));
     Errors.require(
         operators <= MOST_OPERATORS,
         "%s has more than %s operators and brackets. Use IN (...) for a list of values, or a join.",
-        Errors.quote(text), MOST_OPERATORS);
+        Errors.quote(text),
+        MOST_OPERATORS);
   }
 
   private static List<String> tokens(String text) {
@@ -62,6 +68,10 @@ public record SqlText(String text) implements Serializable {
 
   /** The text in parentheses, with each token changed by the function. */
   public String enclosed(UnaryOperator<String> change) {
-    return "(" + TOKEN.matcher(text).replaceAll(token -> Matcher.quoteReplacement(change.apply(token.group()))) + ")";
+    return "("
+        + TOKEN
+            .matcher(text)
+            .replaceAll(token -> Matcher.quoteReplacement(change.apply(token.group())))
+        + ")";
   }
 }

@@ -1,7 +1,7 @@
 package io.lancebeam.io.internal.table;
 
-import java.io.Serializable;
 import io.lancebeam.io.internal.storage.Storage;
+import java.io.Serializable;
 
 /**
  * Where a table is, and how to reach it.

@@ -1,18 +1,18 @@
 package io.lancebeam.io.internal.table;
 
-import java.util.stream.Collectors;
+import static java.util.Objects.requireNonNull;
 
-import java.util.Collections;
+import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.types.Compatibility;
-import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.types.Kind;
+import io.lancebeam.io.internal.types.Type;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import io.lancebeam.io.internal.types.Type;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Collectors;
 
 /**
  * What one version of a table holds.
@@ -53,7 +53,8 @@ public record TableState(
 
   /** A column that must exist. */
   public TableColumn column(String name) {
-    return find(name).orElseThrow(() -> Column.missing(name, table().toString(), Column.names(columns())));
+    return find(name)
+        .orElseThrow(() -> Column.missing(name, table().toString(), Column.names(columns())));
   }
 
   public FragmentState fragment(int id) {
@@ -65,7 +66,9 @@ public record TableState(
   }
 
   public List<Index> indexesOn(TableColumn column) {
-    return indexes.stream().filter(index -> !Collections.disjoint(index.fields(), column.fieldIds())).toList();
+    return indexes.stream()
+        .filter(index -> !Collections.disjoint(index.fields(), column.fieldIds()))
+        .toList();
   }
 
   /** Refuses a table whose columns or rows cannot be changed safely. */
@@ -73,35 +76,50 @@ public record TableState(
     Errors.require(
         format.isWritable(),
         "Cannot write to %s: it is in format %s, and only 2.0, 2.1 and 2.2 can be written. Copy it into a new table first.",
-        table(), format);
+        table(),
+        format);
     Errors.require(
         dictionaryColumns.isEmpty(),
         "Cannot write to %s: Lance's Java library cannot change a table with a dictionary column (%s). Copy it into a new table first, which stores that column's plain values.",
-        table(), Errors.quote(dictionaryColumns));
+        table(),
+        Errors.quote(dictionaryColumns));
+  }
+
+  public void checkAbsent(String name) {
+    Errors.require(
+        find(name).isEmpty(),
+        "Cannot add column %s to %s: it exists already. Update it instead, or choose another name.",
+        Errors.quote(name),
+        table());
+  }
+
+  /** Whether a table property makes a column of this name a blob when it is added. */
+  public boolean storesAsBlob(String name) {
+    return "blob".equalsIgnoreCase(properties.get(name + ".lance.encoding"));
   }
 
   /** A column as it is added here: nullable, and a blob if a table property says so. */
   public Column asNewColumn(Column column) {
-    Errors.require(
-        find(column.name()).isEmpty(),
-        "Cannot add column %s to %s: it exists already. Update it instead, or choose another name.",
-        Errors.quote(column.name()), table());
-    Column added = column.withNullable(true);
-    if ("blob".equalsIgnoreCase(properties.get(column.name() + ".lance.encoding"))) {
-      added = added.withType(Type.of(Kind.BLOB));
-      }
- Compatibility.checkConvertible(column.type(), added, table().toString());
+    Column added =
+        (storesAsBlob(column.name()) ? column.withType(Type.of(Kind.BLOB)) : column)
+            .withNullable(true);
+    Compatibility.checkConvertible(column.type(), added, table().toString());
     format.checkNewColumn(added, table());
     return added;
   }
 
   /** Refuses new rows that would lack a NOT NULL column. */
   public void checkInsertable(List<String> given) {
-    List<String> lacking = columns().stream().filter(column -> !column.nullable() && !given.contains(column.name())).map(Column::name).toList();
+    List<String> lacking =
+        columns().stream()
+            .filter(column -> !column.nullable() && !given.contains(column.name()))
+            .map(Column::name)
+            .toList();
     Errors.require(
         lacking.isEmpty(),
         "Cannot insert rows into %s without a value for %s, which is NOT NULL. Add it to the input.",
-        table(), Errors.quote(lacking));
+        table(),
+        Errors.quote(lacking));
   }
 
   /** Each column's type, by its name. */

@@ -1,19 +1,20 @@
 package io.lancebeam.io.internal.table;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lancebeam.io.internal.cells.In;
 import java.util.ArrayList;
 import java.util.HashMap;
-import io.lancebeam.io.internal.cells.In;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
- * Reads which operation made a version, and its commit properties, straight from the table's
- * files. Lance's own {@code readTransaction} aborts the JVM on operations that its Java library
- * does not know, such as the one that starts a branch.
+ * Reads which operation made a version, and its commit properties, straight from the table's files.
+ * Lance's own {@code readTransaction} aborts the JVM on operations that its Java library does not
+ * know, such as the one that starts a branch.
  */
 public final class Transactions {
   /** The name for an operation that is unknown, or whose record cannot be read. */
@@ -25,7 +26,22 @@ public final class Transactions {
   private static final int PROPERTIES = 4;
   private static final int FIRST_OPERATION = 100;
   private static final List<String> OPERATIONS =
-      List.of("Append", "Delete", "Overwrite", "CreateIndex", "Rewrite", "Merge", "Restore", "ReserveFragments", "Update", "Project", "UpdateConfig", "DataReplacement", "UpdateMemWalState", "Clone", "UpdateBases");
+      List.of(
+          "Append",
+          "Delete",
+          "Overwrite",
+          "CreateIndex",
+          "Rewrite",
+          "Merge",
+          "Restore",
+          "ReserveFragments",
+          "Update",
+          "Project",
+          "UpdateConfig",
+          "DataReplacement",
+          "UpdateMemWalState",
+          "Clone",
+          "UpdateBases");
   private static final int FOOTER_BYTES = 16;
 
   /** The record of one commit. */
@@ -47,9 +63,12 @@ public final class Transactions {
   /** The record behind a version; its operation is {@link #UNKNOWN} if it is gone or damaged. */
   public static Transaction read(TableRef table, long version) {
     String versions = table.folder() + "/_versions/";
-    String reversed = String.format(Locale.ROOT, "%20s", Long.toUnsignedString(~version)).replace(' ', '0');
+    String reversed =
+        String.format(Locale.ROOT, "%20s", Long.toUnsignedString(~version)).replace(' ', '0');
     try {
-      return table.storage().readIfExists(versions + reversed + ".manifest")
+      return table
+          .storage()
+          .readIfExists(versions + reversed + ".manifest")
           .or(() -> table.storage().readIfExists(versions + version + ".manifest"))
           .flatMap(manifest -> locate(table, manifest))
           .map(Transactions::parse)
@@ -63,9 +82,15 @@ public final class Transactions {
     List<Field> manifest = section(file, new In().at(file, file.length - FOOTER_BYTES).readLong());
     return first(manifest, TRANSACTION_SECTION)
         .map(offset -> section(file, offset.value()))
-        .or(() -> first(manifest, TRANSACTION_FILE)
-            .flatMap(name -> table.storage().readIfExists(table.folder() + "/_transactions/" + name.text()))
-            .map(bytes -> fields(bytes, 0, bytes.length)));
+        .or(
+            () ->
+                first(manifest, TRANSACTION_FILE)
+                    .flatMap(
+                        name ->
+                            table
+                                .storage()
+                                .readIfExists(table.folder() + "/_transactions/" + name.text()))
+                    .map(bytes -> fields(bytes, 0, bytes.length)));
   }
 
   private static Transaction parse(List<Field> fields) {
@@ -77,7 +102,9 @@ public final class Transactions {
         operation = OPERATIONS.get(known);
       } else if (field.number() == PROPERTIES) {
         List<Field> entry = field.fields();
-        properties.put(first(entry, 1).map(Field::text).orElse(""), first(entry, 2).map(Field::text).orElse(""));
+        properties.put(
+            first(entry, 1).map(Field::text).orElse(""),
+            first(entry, 2).map(Field::text).orElse(""));
       }
     }
     return new Transaction(operation, properties);

@@ -43,7 +43,7 @@ public final class Compatibility {
   }
 
   /** Whether some values of the first type may go into the second. */
- public static boolean convertible(Type from, Type to) {
+  public static boolean convertible(Type from, Type to) {
     if (from.kind() == Kind.NULL || (from.isNumber() && to.isNumber())) {
       return true;
     }

@@ -67,6 +67,10 @@ public final class TypeText {
     TypeText parser = new TypeText(text);
     Type type = parser.type(0);
     if (!parser.tokens.isEmpty()) {
+      Errors.require(
+          !parser.accept("not"),
+          "The type %s cannot be NOT NULL: a new column is NULL in the rows that get no value. Leave that out.",
+          Errors.quote(text));
       throw parser.unexpected(parser.next(), "the end");
     }
     return type;
@@ -124,10 +128,8 @@ public final class TypeText {
     }
     String zone = next().replace("'", "");
     try {
-      return close(
-          ")",
-          Type.timestamp(
-              unit, ZoneId.of(zone).getId().equals("Z") && zone.equals("Z") ? "UTC" : zone));
+      ZoneId.of(zone).getRules();
+      return close(")", Type.timestamp(unit, zone));
     } catch (DateTimeException e) {
       throw unexpected(zone, "a time zone such as 'UTC'");
     }

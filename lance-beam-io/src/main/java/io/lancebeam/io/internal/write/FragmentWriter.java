@@ -1,18 +1,18 @@
 package io.lancebeam.io.internal.write;
 
-import java.util.ArrayList;
 import io.lancebeam.io.internal.cells.Cells;
-import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.cells.In;
 import io.lancebeam.io.internal.job.Count;
+import io.lancebeam.io.internal.job.JobHeader;
+import io.lancebeam.io.internal.job.Tally;
 import io.lancebeam.io.internal.lance.DataFileWriter;
 import io.lancebeam.io.internal.table.Format;
-import io.lancebeam.io.internal.cells.In;
-import io.lancebeam.io.internal.job.JobHeader;
-import java.util.List;
 import io.lancebeam.io.internal.table.NewFile;
-import org.jspecify.annotations.Nullable;
+import io.lancebeam.io.internal.types.Column;
 import java.io.Serializable;
-import io.lancebeam.io.internal.job.Tally;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Writes rows into new fragments of at most a given size. In a dry run it only counts them. */
 public final class FragmentWriter implements AutoCloseable {
@@ -20,7 +20,8 @@ public final class FragmentWriter implements AutoCloseable {
   public static final int DEFAULT_ROWS = 1 << 20;
 
   /** Where new rows go, and what they hold. */
-  public record Target(JobHeader job, Format format, List<Column> columns, int mostRows) implements Serializable {}
+  public record Target(JobHeader job, Format format, List<Column> columns, int mostRows)
+      implements Serializable {}
 
   private final Target target;
   private final long firstOrder;

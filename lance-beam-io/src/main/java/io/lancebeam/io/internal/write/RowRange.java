@@ -1,17 +1,17 @@
 package io.lancebeam.io.internal.write;
 
-import java.util.ArrayList;
-import org.apache.beam.sdk.transforms.DoFn;
 import io.lancebeam.io.internal.cells.In;
-import org.apache.beam.sdk.metrics.Lineage;
-import io.lancebeam.io.internal.job.Lineages;
-import java.util.List;
-import org.apache.beam.sdk.metrics.Metrics;
 import io.lancebeam.io.internal.cells.Out;
-import io.lancebeam.io.internal.source.RowCursor;
-import java.io.Serializable;
-import io.lancebeam.io.internal.source.Split;
+import io.lancebeam.io.internal.job.Lineages;
 import io.lancebeam.io.internal.job.Tally;
+import io.lancebeam.io.internal.source.RowCursor;
+import io.lancebeam.io.internal.source.Split;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.beam.sdk.metrics.Lineage;
+import org.apache.beam.sdk.metrics.Metrics;
+import org.apache.beam.sdk.transforms.DoFn;
 
 /**
  * Consecutive rows of a source, which one worker writes. Ranges end at multiples of the fragment
@@ -24,7 +24,8 @@ record RowRange(int index, List<Split> splits, long skip, long rows) implements 
   static List<RowRange> cut(List<Split> splits, int fragmentRows) {
     List<RowRange> ranges = new ArrayList<>();
     if (splits.stream().anyMatch(split -> split.rows() < 0)) {
-      splits.forEach(split -> ranges.add(new RowRange(ranges.size(), List.of(split), 0, Long.MAX_VALUE)));
+      splits.forEach(
+          split -> ranges.add(new RowRange(ranges.size(), List.of(split), 0, Long.MAX_VALUE)));
       return ranges;
     }
     // A range is no shorter than a split, so that no split is read more than twice.

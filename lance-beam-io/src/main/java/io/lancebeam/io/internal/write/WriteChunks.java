@@ -1,10 +1,11 @@
 package io.lancebeam.io.internal.write;
 
+import static java.util.Objects.requireNonNull;
+
+import io.lancebeam.io.internal.job.Tally;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.jspecify.annotations.Nullable;
-import io.lancebeam.io.internal.job.Tally;
-import static java.util.Objects.requireNonNull;
 
 /** Writes each bundle's chunks into fragments of its own. */
 final class WriteChunks extends DoFn<byte[], Tally> {
@@ -30,7 +31,15 @@ final class WriteChunks extends DoFn<byte[], Tally> {
 
   @FinishBundle
   public void finish(FinishBundleContext context) {
-    target.job().outcomes().watch(() -> context.output(requireNonNull(writer).finish(), GlobalWindow.INSTANCE.maxTimestamp(), GlobalWindow.INSTANCE));
+    target
+        .job()
+        .outcomes()
+        .watch(
+            () ->
+                context.output(
+                    requireNonNull(writer).finish(),
+                    GlobalWindow.INSTANCE.maxTimestamp(),
+                    GlobalWindow.INSTANCE));
   }
 
   @Teardown

@@ -1,30 +1,30 @@
 package io.lancebeam.io.internal.write;
 
-import java.util.ArrayList;
-import io.lancebeam.io.internal.types.Column;
-import io.lancebeam.io.internal.types.Compatibility;
 import io.lancebeam.io.DataSource;
-import io.lancebeam.io.internal.table.Edit;
+import io.lancebeam.io.WriteResult;
 import io.lancebeam.io.internal.Errors;
-import io.lancebeam.io.internal.table.Format;
 import io.lancebeam.io.internal.job.Input;
 import io.lancebeam.io.internal.job.Job;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.apache.beam.sdk.values.PCollection;
-import org.apache.beam.sdk.values.PInput;
-import org.apache.beam.sdk.transforms.ParDo;
-import io.lancebeam.io.internal.lance.Schemas;
-import java.util.Set;
-import io.lancebeam.io.internal.source.Shape;
-import io.lancebeam.io.internal.table.Snapshot;
-import io.lancebeam.io.internal.source.SourceRequest;
-import io.lancebeam.io.internal.table.TableState;
 import io.lancebeam.io.internal.job.Tally;
 import io.lancebeam.io.internal.job.TaskSource;
+import io.lancebeam.io.internal.lance.Schemas;
+import io.lancebeam.io.internal.source.Shape;
+import io.lancebeam.io.internal.source.SourceRequest;
+import io.lancebeam.io.internal.table.Edit;
+import io.lancebeam.io.internal.table.Format;
+import io.lancebeam.io.internal.table.Snapshot;
+import io.lancebeam.io.internal.table.TableState;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.types.Compatibility;
 import io.lancebeam.io.internal.types.Type;
-import io.lancebeam.io.WriteResult;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PInput;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The stages of a create, append or overwrite.
@@ -32,25 +32,43 @@ import io.lancebeam.io.WriteResult;
  * @param format the format that the user asked for
  * @param types the types that the user stated for a new table's columns
  */
-public record WriteRows(@Nullable DataSource source, @Nullable Format format, Map<String, Type> types, int rowsPerFragment) {
+public record WriteRows(
+    @Nullable DataSource source,
+    @Nullable Format format,
+    Map<String, Type> types,
+    int rowsPerFragment) {
   private static final String OWNER = "LanceIO.write";
 
   public WriteResult append(Job job, PInput from) {
     TableState table = job.table();
     Errors.require(
         format == null || format.equals(table.format()),
-        "Cannot append to %s in format %s: the table is in format %s. Leave the format out.", table.table(), format, table.format());
-    Errors.require(types.isEmpty(), "An append writes the types that the columns of %s have. Leave withColumnType out.", table.table());
-    Input input = Input.of(from, source, new SourceRequest(List.of(), table.types()), List.of(), OWNER);
+        "Cannot append to %s in format %s: the table is in format %s. Leave the format out.",
+        table.table(),
+        format,
+        table.format());
+    Errors.require(
+        types.isEmpty(),
+        "An append writes the types that the columns of %s have. Leave withColumnType out.",
+        table.table());
+    Input input =
+        Input.of(from, source, new SourceRequest(List.of(), table.types()), List.of(), OWNER);
     List<Column> columns = table.targetsOf(input.columns());
     table.checkInsertable(Column.names(columns));
-    return write(job, input, table.format(), columns, new Edit.Rewrite(List.of(), columns, List.of()));
+    return write(
+        job, input, table.format(), columns, new Edit.Rewrite(List.of(), columns, List.of()));
   }
 
   public WriteResult replace(Job job, PInput from, boolean mayExist) {
     Snapshot pin = job.header().pin();
-    Errors.require(mayExist || !pin.exists(), "Cannot create %s: it exists already. Append to it or overwrite it instead.", pin.table());
-    Errors.require(pin.exists() || pin.table().branch().isEmpty(), "There is no %s. Create the branch with Lance first.", pin.table());
+    Errors.require(
+        mayExist || !pin.exists(),
+        "Cannot create %s: it exists already. Append to it or overwrite it instead.",
+        pin.table());
+    Errors.require(
+        pin.exists() || pin.table().branch().isEmpty(),
+        "There is no %s. Create the branch with Lance first.",
+        pin.table());
     Format old = pin.exists() ? job.header().state().format() : Format.DEFAULT;
     Format chosen = format != null ? format : old.isWritable() ? old : Format.DEFAULT;
     Input input = Input.of(from, source, new SourceRequest(List.of(), types), List.of(), OWNER);
@@ -67,14 +85,25 @@ public record WriteRows(@Nullable DataSource source, @Nullable Format format, Ma
   }
 
   private WriteResult write(Job job, Input input, Format format, List<Column> columns, Edit edit) {
-    Errors.require(!columns.isEmpty(), "There are no columns in %s to write to %s.", input.name(), job.header().table());
-    FragmentWriter.Target target = new FragmentWriter.Target(job.header(), format, columns, rowsPerFragment);
+    Errors.require(
+        !columns.isEmpty(),
+        "There are no columns in %s to write to %s.",
+        input.name(),
+        job.header().table());
+    FragmentWriter.Target target =
+        new FragmentWriter.Target(job.header(), format, columns, rowsPerFragment);
     Shape shape = Shape.converting(input.columns(), columns);
     PCollection<Tally> written =
         input instanceof Input.FromSource files
-            ? TaskSource.spread(job, "PlanFragments", RowRange.cut(files.splits(shape), rowsPerFragment), RowRange.class, RowRange::bytes)
+            ? TaskSource.spread(
+                    job,
+                    "PlanFragments",
+                    RowRange.cut(files.splits(shape), rowsPerFragment),
+                    RowRange.class,
+                    RowRange::bytes)
                 .apply("WriteFragments", ParDo.of(new RowRange.WriteFn(target, files.location())))
             : input.read(shape).apply("WriteFragments", ParDo.of(new WriteChunks(target)));
-    return job.finish(List.of(written.setCoder(Tally.CODER)), edit, Set.of(), total -> total, List.of());
+    return job.finish(
+        List.of(written.setCoder(Tally.CODER)), edit, Set.of(), total -> total, List.of());
   }
 }

@@ -1,0 +1,52 @@
+package io.lancebeam.evolve.internal.compute;
+
+import io.lancebeam.evolve.internal.sort.Sorter;
+import io.lancebeam.evolve.internal.write.Checkpoints;
+import io.lancebeam.evolve.internal.write.ColumnFileWriter;
+import io.lancebeam.evolve.internal.write.ColumnTarget;
+import io.lancebeam.evolve.internal.write.Finished;
+import io.lancebeam.io.internal.job.Tally;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.values.KV;
+
+/** Joins the staged parts of a fragment into its one file. Whole fragments pass through. */
+final class AssembleParts extends DoFn<KV<Integer, Iterable<Finished>>, KV<Integer, Finished>> {
+  private static final long serialVersionUID = 1L;
+
+  private final ColumnTarget target;
+  private final Checkpoints checkpoints;
+
+  AssembleParts(ColumnTarget target, Checkpoints checkpoints) {
+    this.target = target;
+    this.checkpoints = checkpoints;
+  }
+
+  @ProcessElement
+  public void process(
+      @Element KV<Integer, Iterable<Finished>> fragment,
+      OutputReceiver<KV<Integer, Finished>> out) {
+    List<Finished> parts = new ArrayList<>();
+    fragment.getValue().forEach(parts::add);
+    int id = fragment.getKey();
+    target
+        .job()
+        .outcomes()
+        .watch(() -> out.output(KV.of(id, parts.size() == 1 ? parts.get(0) : assemble(id, parts))));
+  }
+
+  private Finished assemble(int fragment, List<Finished> parts) {
+    try (Sorter sorter = new Sorter(target.job(), fragment)) {
+      parts.forEach(part -> part.runs().forEach(sorter::add));
+      Tally written = ColumnFileWriter.write(target, fragment, sorter.finish());
+      return checkpoints.save(
+          fragment,
+          "",
+          new Finished(
+              written,
+              List.of(),
+              parts.stream().flatMap(part -> part.badRows().stream()).toList()));
+    }
+  }
+}

@@ -1,0 +1,168 @@
+package io.lancebeam.evolve.internal.compute;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.lancebeam.evolve.internal.sort.SortedRows;
+import io.lancebeam.evolve.internal.write.Finished.BadRow;
+import io.lancebeam.io.InvalidInputException;
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.cells.Cells;
+import io.lancebeam.io.internal.cells.In;
+import io.lancebeam.io.internal.cells.Out;
+import io.lancebeam.io.internal.cells.ValueDecoder;
+import io.lancebeam.io.internal.lance.ScanCursor;
+import io.lancebeam.io.internal.table.Addresses;
+import io.lancebeam.io.internal.table.Scan;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.types.Type;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import org.apache.beam.sdk.metrics.Counter;
+import org.apache.beam.sdk.metrics.Metrics;
+
+/**
+ * Scans rows a batch at a time and evaluates them. A batch that fails is halved to its bad rows.
+ */
+final class ComputedRows extends SortedRows {
+  private static final int BATCH_BYTES = 8 << 20;
+  private static final int RESULT_BYTES = 256 << 10;
+  private static final Counter ROWS_READ = Metrics.counter("lance-beam", "rowsRead");
+
+  private final Recipe recipe;
+  private final Evaluator evaluator;
+  private final ScanCursor cursor;
+  private final Type[] outputs;
+  private final List<BadRow> badRows = new ArrayList<>();
+  private final Out inputs = new Out();
+  private final Out results = new Out();
+  private final In in = new In();
+  private final In result = new In();
+  private final BitSet bad = new BitSet();
+  private long[] addresses = new long[16];
+  private int[] inputAt = new int[16];
+
+  /** Of the batch's rows: how many there are, how many were evaluated, how many were returned. */
+  private int count;
+
+  private int evaluated;
+  private int returned;
+
+  ComputedRows(Recipe recipe, Evaluator evaluator, List<Scan.Slice> slices) {
+    this.recipe = recipe;
+    this.evaluator = evaluator;
+    this.cursor = new ScanCursor(recipe.scan(), slices);
+    this.outputs = recipe.target().columns().stream().map(Column::type).toArray(Type[]::new);
+  }
+
+  List<BadRow> badRows() {
+    return badRows;
+  }
+
+  @Override
+  public boolean next() {
+    do {
+      if (returned == count && !readBatch()) {
+        return false;
+      }
+      if (returned == evaluated) {
+        evaluateMore();
+      }
+    } while (bad.get(returned++));
+    offset = Addresses.offset(addresses[returned - 1]);
+    start = result.position();
+    for (Type output : outputs) {
+      Cells.skip(output, result);
+    }
+    length = result.position() - start;
+    return true;
+  }
+
+  private boolean readBatch() {
+    inputs.clear();
+    bad.clear();
+    evaluated = 0;
+    returned = 0;
+    for (count = 0;
+        count < recipe.batchRows() && inputs.size() < BATCH_BYTES && recipe.advance(cursor);
+        count++) {
+      if (count == addresses.length) {
+        addresses = Arrays.copyOf(addresses, 2 * count);
+        inputAt = Arrays.copyOf(inputAt, 2 * count);
+      }
+      addresses[count] = cursor.address();
+      inputAt[count] = inputs.size();
+      cursor.write(0, recipe.inputCount(), inputs);
+    }
+    ROWS_READ.inc(count);
+    return count > 0;
+  }
+
+  /** Single rows are evaluated only as far as needed, since their results may be large. */
+  private void evaluateMore() {
+    results.clear();
+    int step = evaluator.isRowByRow() ? 1 : count;
+    for (; evaluated < count && results.size() < RESULT_BYTES; evaluated += step) {
+      evaluate(evaluated, step);
+    }
+    bytes = results.toArray();
+    result.at(bytes, 0);
+  }
+
+  private void evaluate(int first, int rows) {
+    int size = results.size();
+    try {
+      evaluator.evaluate(in.at(inputs.array(), inputAt[first]), rows, results);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException("Interrupted while computing columns", e);
+    } catch (Exception e) {
+      results.truncate(size);
+      if (rows == 1) {
+        reject(first, e);
+      } else {
+        evaluate(first, rows / 2);
+        evaluate(first + rows / 2, rows - rows / 2);
+      }
+    }
+  }
+
+  private void reject(int row, Exception cause) {
+    in.at(inputs.array(), inputAt[row]);
+    ObjectNode input =
+        com.fasterxml.jackson.databind.node.JsonNodeFactory.instance
+            .objectNode()
+            .put(Addresses.ROW_ADDRESS.name(), addresses[row]);
+    for (Column column : recipe.inputs()) {
+      Object value = ValueDecoder.of(column.type()).read(in);
+      input.put(
+          column.name(),
+          value == null
+              ? null
+              : value instanceof String text && text.length() < 1000 ? text : Errors.show(value));
+    }
+    String reason =
+        cause instanceof InvalidInputException
+            ? String.valueOf(cause.getMessage())
+            : cause.toString();
+    badRows.add(new BadRow(addresses[row], reason, input.toString()));
+    bad.set(row);
+    if (badRows.size() > recipe.mostBadRows()) {
+      InvalidInputException failure =
+          Errors.invalid(
+              "Cannot compute %s of %s%s, at the row with address %s: %s",
+              Errors.quote(Column.names(recipe.target().columns())),
+              recipe.target().job().table(),
+              recipe.mostBadRows() < 0 ? "" : ": the bad rows are over their limit",
+              Addresses.show(addresses[row]),
+              reason);
+      failure.initCause(cause);
+      throw failure;
+    }
+  }
+
+  @Override
+  public void close() {
+    cursor.close();
+  }
+}

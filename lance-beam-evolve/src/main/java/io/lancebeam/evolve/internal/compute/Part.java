@@ -1,0 +1,49 @@
+package io.lancebeam.evolve.internal.compute;
+
+import io.lancebeam.io.internal.table.FragmentState;
+import io.lancebeam.io.internal.table.Scan;
+import io.lancebeam.io.internal.table.TableState;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The rows of a fragment that one task computes; {@code parts} tasks share the fragment. */
+record Part(int fragment, int parts, List<Scan.Slice> slices, long bytes) implements Serializable {
+  private static final int SHARES = 8;
+
+  /**
+   * The rows for each task if the user states none: few enough for several tasks on any table. It
+   * is a power of two, so that parts stay as they are when the table grows a little.
+   */
+  static long defaultRows(long tableRows) {
+    return Math.min(1 << 20, Long.highestOneBit(Math.max(1024, tableRows / SHARES) * 2 - 1));
+  }
+
+  static List<Part> of(Scan scan, TableState table, FragmentState fragment, long mostRows) {
+    List<List<Scan.Slice>> groups = new ArrayList<>(List.of(new ArrayList<>()));
+    long rows = 0;
+    for (Scan.Slice slice : scan.slices(table, fragment, mostRows)) {
+      if (rows > 0 && rows + slice.rows() > mostRows) {
+        groups.add(new ArrayList<>());
+        rows = 0;
+      }
+      groups.get(groups.size() - 1).add(slice);
+      rows += slice.rows();
+    }
+    // A row is taken to be worth far more than its bytes, since the function may be slow.
+    return groups.stream()
+        .map(
+            slices ->
+                new Part(
+                    fragment.id(),
+                    groups.size(),
+                    slices,
+                    256 * slices.stream().mapToLong(Scan.Slice::rows).sum()))
+        .toList();
+  }
+
+  /** Tells this part from the others of its fragment, in a checkpoint. */
+  String name() {
+    return parts == 1 ? "" : slices.get(0).start() + "-" + slices.get(slices.size() - 1).end();
+  }
+}

@@ -1,0 +1,42 @@
+package io.lancebeam.evolve.internal.compute;
+
+import io.lancebeam.evolve.internal.write.ColumnTarget;
+import io.lancebeam.io.internal.lance.ScanCursor;
+import io.lancebeam.io.internal.table.Scan;
+import io.lancebeam.io.internal.types.Column;
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * How a job computes its columns.
+ *
+ * @param scan reads the inputs, and after them the outputs if only their NULLs are filled
+ * @param mostBadRows more of them in one part fail the job at once; -1 if the first does
+ */
+public record Recipe(
+    ColumnTarget target,
+    Scan scan,
+    int inputCount,
+    Evaluator evaluator,
+    int batchRows,
+    long mostBadRows)
+    implements Serializable {
+  List<Column> inputs() {
+    return scan.columns().subList(0, inputCount);
+  }
+
+  /** Moves to the next row that is to be computed. */
+  boolean advance(ScanCursor cursor) {
+    int columns = scan.columns().size();
+    while (cursor.advance()) {
+      boolean wanted = columns == inputCount;
+      for (int output = inputCount; output < columns; output++) {
+        wanted |= cursor.isNull(output);
+      }
+      if (wanted) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

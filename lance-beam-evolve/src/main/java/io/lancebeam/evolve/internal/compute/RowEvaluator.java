@@ -1,0 +1,80 @@
+package io.lancebeam.evolve.internal.compute;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lancebeam.evolve.RowFunction;
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.cells.In;
+import io.lancebeam.io.internal.cells.Out;
+import io.lancebeam.io.internal.cells.ValueDecoder;
+import io.lancebeam.io.internal.cells.ValueEncoder;
+import io.lancebeam.io.internal.types.BeamTypes;
+import io.lancebeam.io.internal.types.Column;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.beam.sdk.values.Row;
+import org.jspecify.annotations.Nullable;
+
+/** Calls a user's {@link RowFunction}. */
+public final class RowEvaluator implements Evaluator {
+  private static final long serialVersionUID = 1L;
+
+  private final RowFunction function;
+  private final List<Column> inputs;
+  private final List<Column> outputs;
+  private transient @Nullable Function<In, Row> decoder;
+  private transient ValueEncoder @Nullable [] encoders;
+
+  public RowEvaluator(RowFunction function, List<Column> inputs, List<Column> outputs) {
+    this.function = function;
+    this.inputs = inputs;
+    this.outputs = outputs;
+  }
+
+  @Override
+  public void setUp() throws Exception {
+    decoder = ValueDecoder.ofRow(inputs, BeamTypes.toSchema(inputs));
+    encoders = outputs.stream().map(ValueEncoder::of).toArray(ValueEncoder[]::new);
+    function.setUp();
+  }
+
+  @Override
+  public void evaluate(In rows, int count, Out results) throws Exception {
+    ValueEncoder[] columns = requireNonNull(encoders);
+    for (int i = 0; i < count; i++) {
+      Object result = function.apply(requireNonNull(decoder).apply(rows));
+      for (int column = 0; column < columns.length; column++) {
+        columns[column].write(valueOf(result, outputs.get(column)), results);
+      }
+    }
+  }
+
+  private @Nullable Object valueOf(@Nullable Object result, Column output) {
+    boolean single = outputs.size() == 1;
+    if (result instanceof Row row
+        && row.getSchema().hasField(output.name())
+        && !(single && Column.find(output.type().children(), output.name()).isPresent())) {
+      return row.getValue(output.name());
+    }
+    if (result == null || single) {
+      return result;
+    }
+    if (result instanceof Map<?, ?> map && map.containsKey(output.name())) {
+      return map.get(output.name());
+    }
+    throw Errors.invalid(
+        "The function gave no value for column %s. Return a Row or Map with a field for each output.",
+        Errors.quote(output.name()));
+  }
+
+  @Override
+  public void tearDown() throws Exception {
+    function.tearDown();
+  }
+
+  @Override
+  public boolean isRowByRow() {
+    return true;
+  }
+}

@@ -1,0 +1,68 @@
+package io.lancebeam.evolve.internal.group;
+
+import io.lancebeam.evolve.internal.join.Joined;
+import io.lancebeam.evolve.internal.join.Shuffle;
+import io.lancebeam.evolve.internal.write.Checkpoints;
+import io.lancebeam.evolve.internal.write.ColumnTarget;
+import io.lancebeam.evolve.internal.write.Finished;
+import io.lancebeam.io.internal.job.JobHeader;
+import io.lancebeam.io.internal.job.Tally;
+import io.lancebeam.io.internal.table.FragmentState;
+import io.lancebeam.io.internal.types.Column;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.apache.beam.sdk.transforms.Create;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.PCollection;
+
+/** The stages from addressed values to written files. */
+public final class GroupByFragment {
+  private GroupByFragment() {}
+
+  /**
+   * Writes the pairs, whose left part is an address, and the inserts.
+   *
+   * @param rowBytes about how wide a row's values are, if that is known
+   */
+  public static List<PCollection<Tally>> write(
+      PCollection<Joined> values,
+      ColumnTarget target,
+      OptionalLong rowBytes,
+      List<Column> inserted,
+      Checkpoints checkpoints) {
+    JobHeader job = target.job();
+    Map<Integer, Finished> finished = checkpoints.finishedFragments();
+    long largest =
+        job.state().fragments().values().stream()
+            .mapToLong(FragmentState::physicalRows)
+            .max()
+            .orElse(0);
+    // Spark holds a whole group on the heap. Where that surely fits, one shuffle is enough.
+    boolean fits =
+        rowBytes.isPresent()
+            && (double) largest * (rowBytes.getAsLong() + Parcels.ROW_OVERHEAD)
+                <= job.memoryBudget() * 0.75;
+    PCollection<KV<Long, byte[]>> chunks =
+        values.apply(
+            "PackByFragment", ParDo.of(new Route(job, !fits, Set.copyOf(finished.keySet()))));
+    if (!fits) {
+      chunks =
+          Shuffle.group(chunks, "GroupByRange")
+              .apply("StageRanges", ParDo.of(new StageRanges(target)));
+    }
+    PCollection<Tally> written =
+        Shuffle.group(chunks, "GroupByFragment")
+            .apply("WriteFiles", ParDo.of(new WriteGroups(target, inserted, checkpoints)))
+            .setCoder(Tally.CODER);
+    if (finished.isEmpty()) {
+      return List.of(written);
+    }
+    Tally reused = Tally.sum(finished.values().stream().map(Finished::tally).toList());
+    return List.of(
+        written,
+        values.getPipeline().apply("ReuseCheckpoints", Create.of(reused).withCoder(Tally.CODER)));
+  }
+}

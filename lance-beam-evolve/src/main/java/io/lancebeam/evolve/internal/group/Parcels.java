@@ -1,0 +1,82 @@
+package io.lancebeam.evolve.internal.group;
+
+import io.lancebeam.evolve.internal.sort.Run;
+import io.lancebeam.evolve.internal.sort.Sorter;
+import io.lancebeam.io.internal.cells.In;
+import io.lancebeam.io.internal.table.FragmentState;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.Serializable;
+import java.nio.ByteBuffer;
+
+/**
+ * The keys and chunks of the shuffle by fragment. A chunk's first byte tells what it holds: rows
+ * (each a varint offset and sized cells), or a serialized run or tally. Inserts are bare rows.
+ *
+ * <p>A key's low 32 bits are the fragment. Its high bits are 0 for rows that go to the writer as
+ * they are, and otherwise name a range of rows that is sorted and staged first.
+ */
+final class Parcels {
+  static final byte ROWS = 0;
+  static final byte RUN = 1;
+
+  /** The key of all tallies. Keys below it are groups of inserts. */
+  static final long TALLIES = -1;
+
+  /** What the sorter needs for a row, beside its cells. */
+  static final int ROW_OVERHEAD = 32;
+
+  private Parcels() {}
+
+  static long insertKey(int group) {
+    return -2L - group;
+  }
+
+  /**
+   * A key under which at most half the budget arrives, whatever the sizes of the values. Each row
+   * picks its key by its own width: the wider it is, the fewer rows share its range.
+   */
+  static long boundedKey(FragmentState fragment, long offset, int length, long budget) {
+    long width = (long) length + ROW_OVERHEAD;
+    if (width * fragment.physicalRows() <= budget / 2) {
+      return fragment.id();
+    }
+    int widthBits = 64 - Long.numberOfLeadingZeros(width - 1);
+    long range = offset / Math.max(1, (budget / 2) >> widthBits);
+    return ((range & 0x3ffffff) << 5 | widthBits) << 32 | fragment.id();
+  }
+
+  static boolean needsStaging(long key) {
+    return key >= 1L << 32;
+  }
+
+  static int fragment(long key) {
+    return (int) key;
+  }
+
+  static byte[] pack(Serializable value) {
+    byte[] bytes = org.apache.beam.sdk.util.SerializableUtils.serializeToByteArray(value);
+    return ByteBuffer.allocate(1 + bytes.length).put(RUN).put(bytes).array();
+  }
+
+  static <T> T unpack(byte[] chunk, Class<T> type) {
+    try {
+      return type.cast(
+          new java.io.ObjectInputStream(new ByteArrayInputStream(chunk, 1, chunk.length))
+              .readObject());
+    } catch (IOException | ClassNotFoundException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Feeds a group's rows and runs to a sorter. */
+  static void sort(Iterable<byte[]> chunks, Sorter sorter) {
+    for (byte[] chunk : chunks) {
+      if (chunk[0] == ROWS) {
+        sorter.add(new In().at(chunk, 1));
+      } else {
+        sorter.add(unpack(chunk, Run.class));
+      }
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package io.lancebeam.evolve.internal.group;
+
+import io.lancebeam.evolve.internal.join.Joined;
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.cells.In;
+import io.lancebeam.io.internal.cells.Out;
+import io.lancebeam.io.internal.job.JobHeader;
+import io.lancebeam.io.internal.job.Tally;
+import io.lancebeam.io.internal.table.Addresses;
+import io.lancebeam.io.internal.table.FragmentState;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
+import org.apache.beam.sdk.values.KV;
+
+/** Checks each address, and packs its values into a chunk for its fragment. */
+final class Route extends DoFn<Joined, KV<Long, byte[]>> {
+  private static final long serialVersionUID = 1L;
+  private static final int CHUNK_BYTES = 256 << 10;
+
+  private final JobHeader job;
+  private final boolean bounded;
+  private final Set<Integer> finished;
+  private transient Map<Integer, FragmentState> fragments;
+  private transient Map<Long, Out> buffers;
+  private transient Tally tally;
+  private long held;
+
+  /**
+   * Routes rows.
+   *
+   * @param bounded whether a fragment's values may be too large for one group
+   * @param finished the fragments whose rows are dropped, since a checkpoint has them
+   */
+  Route(JobHeader job, boolean bounded, Set<Integer> finished) {
+    this.job = job;
+    this.bounded = bounded;
+    this.finished = finished;
+  }
+
+  @StartBundle
+  public void start() {
+    fragments = Map.of();
+    buffers = new HashMap<>();
+    tally = Tally.EMPTY;
+    held = 0;
+  }
+
+  @ProcessElement
+  public void process(@Element Joined joined, OutputReceiver<KV<Long, byte[]>> out) {
+    if (joined instanceof Joined.Counts counts) {
+      tally = tally.plus(counts.tally());
+    } else if (joined instanceof Joined.Inserts inserts) {
+      out.output(KV.of(Parcels.insertKey(inserts.group), inserts.rows));
+    } else {
+      job.outcomes().watch(() -> route((Joined.Pairs) joined, out::output));
+    }
+  }
+
+  private void route(Joined.Pairs pairs, Consumer<KV<Long, byte[]>> out) {
+    fragments = job.state().fragments();
+    pairs.forEach(
+        (address, addressLength, values, length) -> route(address.readLong(), values, length, out));
+    if (held >= job.memoryBudget() / 8) {
+      flush(out);
+    }
+  }
+
+  private void route(long address, In values, int length, Consumer<KV<Long, byte[]>> out) {
+    FragmentState fragment = fragments.get(Addresses.fragment(address));
+    long offset = Addresses.offset(address);
+    if (fragment == null || offset >= fragment.physicalRows()) {
+      throw Errors.invalid(
+          "The address %s is out of range in version %s of %s. Pass _rowaddr on unchanged from readWithRowAddress.",
+          Addresses.show(address), job.pin().version(), job.table());
+    }
+    if (!finished.isEmpty() && finished.contains(fragment.id())) {
+      return;
+    }
+    long key =
+        bounded ? Parcels.boundedKey(fragment, offset, length, job.memoryBudget()) : fragment.id();
+    Out buffer = buffers.computeIfAbsent(key, any -> new Out());
+    held -= buffer.size();
+    if (buffer.size() == 0) {
+      buffer.writeByte(Parcels.ROWS);
+    }
+    buffer.writeVarint(offset);
+    buffer.writeSized(values.array(), values.position(), length);
+    if (buffer.size() < CHUNK_BYTES) {
+      held += buffer.size();
+    } else {
+      out.accept(KV.of(key, buffer.toArray()));
+      buffers.remove(key);
+    }
+  }
+
+  @FinishBundle
+  public void finish(FinishBundleContext context) {
+    Consumer<KV<Long, byte[]>> out =
+        chunk -> context.output(chunk, GlobalWindow.INSTANCE.maxTimestamp(), GlobalWindow.INSTANCE);
+    flush(out);
+    if (!tally.equals(Tally.EMPTY)) {
+      out.accept(KV.of(Parcels.TALLIES, Parcels.pack(tally)));
+    }
+  }
+
+  private void flush(Consumer<KV<Long, byte[]>> out) {
+    buffers.forEach((key, buffer) -> out.accept(KV.of(key, buffer.toArray())));
+    buffers.clear();
+    held = 0;
+  }
+}

@@ -1,0 +1,68 @@
+package io.lancebeam.evolve.internal.join;
+
+import io.lancebeam.evolve.JoinStrategy;
+import io.lancebeam.io.internal.job.Pins;
+import java.util.OptionalLong;
+import org.apache.beam.sdk.transforms.Flatten;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionList;
+
+/** Chooses and builds a join of two sides of records, whose format {@link KeySpec} gives. */
+public final class Join {
+  /** Enough for a source of unknown size up to about 16 GiB, at the default budget. */
+  private static final int BUCKETS_IF_UNKNOWN = 256;
+
+  private Join() {}
+
+  /**
+   * Joins the two sides, each of which it consumes once.
+   *
+   * @param knownBytes the size of the source, if known without the user's hint
+   */
+  public static PCollection<Joined> expand(
+      PCollection<byte[]> table,
+      long tableBytes,
+      PCollection<byte[]> source,
+      OptionalLong knownBytes,
+      KeySpec keys,
+      Matching matching) {
+    Pins pins = Pins.of(table.getPipeline());
+    long budget = pins.memoryBudget();
+    OptionalLong sourceBytes =
+        matching.sourceBytes() > 0 ? OptionalLong.of(matching.sourceBytes()) : knownBytes;
+    boolean small = sourceBytes.orElse(Long.MAX_VALUE) <= budget / 16;
+    if (matching.strategy() == JoinStrategy.BROADCAST
+        || (matching.strategy() == JoinStrategy.AUTO && small)) {
+      return BroadcastJoin.expand(table, source, keys, pins);
+    }
+    int buckets =
+        Math.max(
+            sourceBytes.isEmpty() ? BUCKETS_IF_UNKNOWN : 4,
+            buckets(tableBytes + sourceBytes.orElse(tableBytes), budget));
+    PCollection<KV<Long, byte[]>> both =
+        PCollectionList.of(
+                table
+                    .apply(
+                        "BucketTable",
+                        ParDo.of(new PartitionByKey(PartitionByKey.TABLE, keys, buckets, budget)))
+                    .setCoder(Shuffle.CODER))
+            .and(
+                source
+                    .apply(
+                        "BucketSource",
+                        ParDo.of(new PartitionByKey(PartitionByKey.SOURCE, keys, buckets, budget)))
+                    .setCoder(Shuffle.CODER))
+            .apply("BothSides", Flatten.pCollections());
+    return Shuffle.group(both, "GroupByBucket")
+        .apply("JoinBuckets", ParDo.of(new JoinBucket(keys, budget)))
+        .setCoder(Joined.CODER);
+  }
+
+  /** Small buckets join in the processor's cache, but very many make for small chunks. */
+  static int buckets(long bytes, long budget) {
+    long small = Math.min(1024, bytes / (budget / 64));
+    return (int) Math.min(1 << 18, Math.max(small, bytes / (budget / 4)));
+  }
+}

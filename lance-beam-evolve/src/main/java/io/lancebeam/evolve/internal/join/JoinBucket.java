@@ -1,0 +1,102 @@
+package io.lancebeam.evolve.internal.join;
+
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.values.KV;
+
+/**
+ * Joins one bucket. It reads the group once, spilling what is over the budget. If the source's keys
+ * do not fit in one hash table, it joins a part of the keys at a time.
+ */
+final class JoinBucket extends DoFn<KV<Long, Iterable<byte[]>>, Joined> {
+  private static final long serialVersionUID = 1L;
+
+  /** Splitting ends here, since a single key may be over the budget. */
+  private static final int MOST_PARTS = 1 << 12;
+
+  private final KeySpec keys;
+  private final long budget;
+
+  /** The keys whose second hash has this remainder. */
+  private record Part(int remainder, int modulus) {
+    boolean holds(Records record) {
+      return modulus == 1 || (Records.mix(record.hash()) & (modulus - 1)) == remainder;
+    }
+  }
+
+  JoinBucket(KeySpec keys, long budget) {
+    this.keys = keys;
+    this.budget = budget;
+  }
+
+  @ProcessElement
+  public void process(@Element KV<Long, Iterable<byte[]>> bucket, OutputReceiver<Joined> out)
+      throws IOException {
+    try (Spool table = new Spool(budget / 4);
+        Spool source = new Spool(budget / 4)) {
+      for (byte[] chunk : bucket.getValue()) {
+        (chunk[0] == PartitionByKey.SOURCE ? source : table).add(chunk);
+      }
+      join(bucket.getKey().intValue(), table, source, new Part(0, 1), out::output);
+    }
+  }
+
+  private void join(int bucket, Spool table, Spool source, Part part, Consumer<Joined> out)
+      throws IOException {
+    Optional<KeyTable> rows = load(source, part);
+    if (rows.isPresent()) {
+      probe(bucket, table, rows.get(), part, out);
+    } else {
+      join(bucket, table, source, new Part(part.remainder(), 2 * part.modulus()), out);
+      join(
+          bucket,
+          table,
+          source,
+          new Part(part.remainder() + part.modulus(), 2 * part.modulus()),
+          out);
+    }
+  }
+
+  /** The part's source rows, unless they are over the budget. */
+  private Optional<KeyTable> load(Spool source, Part part) throws IOException {
+    KeyTable rows =
+        new KeyTable(keys, (int) Math.min(budget / 2, source.bytes() / part.modulus()) + 16);
+    boolean fits =
+        source.readWhile(
+            chunk -> {
+              forEach(chunk, part, rows::add);
+              return rows.bytes() <= budget / 2 || rows.size() <= 1 || part.modulus() == MOST_PARTS;
+            });
+    return fits ? Optional.of(rows) : Optional.empty();
+  }
+
+  private void probe(int bucket, Spool table, KeyTable rows, Part part, Consumer<Joined> out)
+      throws IOException {
+    Prober prober = new Prober(rows);
+    table.readWhile(
+        chunk -> {
+          forEach(chunk, part, record -> prober.probe(record, out));
+          return true;
+        });
+    prober.flush(out);
+    byte[] inserts = rows.unmatchedRows(prober.matched());
+    if (inserts.length > 0) {
+      // Buckets with few inserts share a group, so that they make few fragments.
+      int sharing =
+          Integer.highestOneBit(
+              (int) Math.max(1, Math.min(1 << 20, budget / 4 / inserts.length / part.modulus())));
+      out.accept(new Joined.Inserts(bucket / sharing * sharing, inserts));
+    }
+    out.accept(new Joined.Counts(prober.count().plus(rows.count(prober.matched()))));
+  }
+
+  private static void forEach(byte[] chunk, Part part, Consumer<Records> action) {
+    for (Records records = new Records(chunk, 1, chunk.length); records.next(); ) {
+      if (part.holds(records)) {
+        action.accept(records);
+      }
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package io.lancebeam.evolve.internal.join;
+
+import io.lancebeam.io.internal.cells.In;
+import io.lancebeam.io.internal.job.Tally;
+import java.io.Serializable;
+import org.apache.beam.sdk.coders.Coder;
+import org.jspecify.annotations.Nullable;
+
+/** What comes out of a join. One type for all, since Spark caches a step with several outputs. */
+public sealed interface Joined extends Serializable {
+  Coder<Joined> CODER = new JoinedCoder();
+
+  /** Takes one pair; each part is a range of an array. */
+  @FunctionalInterface
+  interface PairVisitor {
+    void visit(In left, int leftLength, In values, int valuesLength);
+  }
+
+  /**
+   * Table rows with their values. The values may be shared among many pairs, and are not copied:
+   * Spark holds all of a bucket's output at once, and one wide value may match a million rows.
+   */
+  final class Pairs implements Joined {
+    private static final long serialVersionUID = 1L;
+
+    private final byte[] lefts;
+    private final byte[] values;
+    private final int @Nullable [] valuesAt;
+
+    Pairs(byte[] lefts, byte[] values, int @Nullable [] valuesAt) {
+      this.lefts = lefts;
+      this.values = values;
+      this.valuesAt = valuesAt;
+    }
+
+    /** Pairs from a chunk in which each is a sized left part and then sized values. */
+    public static Pairs inline(byte[] chunk) {
+      return new Pairs(chunk, chunk, null);
+    }
+
+    public void forEach(PairVisitor visitor) {
+      In left = new In();
+      In right = new In();
+      In in = new In(lefts);
+      for (int pair = 0; in.hasMore(); pair++) {
+        int leftLength = in.readLength();
+        left.at(lefts, in.skip(leftLength));
+        int length =
+            right.at(values, valuesAt == null ? in.position() : valuesAt[pair]).readLength();
+        if (valuesAt == null) {
+          in.at(lefts, right.position() + length);
+        }
+        visitor.visit(left, leftLength, right, length);
+      }
+    }
+  }
+
+  /** Source rows with no match. Those of one group, from all buckets, fit a worker's budget. */
+  final class Inserts implements Joined {
+    private static final long serialVersionUID = 1L;
+
+    public final int group;
+    public final byte[] rows;
+
+    Inserts(int group, byte[] rows) {
+      this.group = group;
+      this.rows = rows;
+    }
+  }
+
+  /** Counts, and failed checks. */
+  record Counts(Tally tally) implements Joined {}
+}

@@ -1,0 +1,54 @@
+package io.lancebeam.evolve.internal.join;
+
+import io.lancebeam.io.internal.cells.Out;
+import io.lancebeam.io.internal.job.Tally;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import org.apache.beam.sdk.coders.AtomicCoder;
+import org.apache.beam.sdk.coders.ByteArrayCoder;
+import org.apache.beam.sdk.util.VarInt;
+
+/** Encodes pairs with just the values that they use. */
+final class JoinedCoder extends AtomicCoder<Joined> {
+  private static final long serialVersionUID = 1L;
+  private static final int PAIRS = 0;
+  private static final int INSERTS = 1;
+  private static final int COUNTS = 2;
+
+  @Override
+  public void encode(Joined value, OutputStream out) throws IOException {
+    if (value instanceof Joined.Pairs pairs) {
+      Out inline = new Out();
+      pairs.forEach(
+          (left, leftLength, values, length) -> {
+            inline.writeSized(left.array(), left.position(), leftLength);
+            inline.writeSized(values.array(), values.position(), length);
+          });
+      out.write(PAIRS);
+      VarInt.encode(inline.size(), out);
+      out.write(inline.array(), 0, inline.size());
+    } else if (value instanceof Joined.Inserts inserts) {
+      out.write(INSERTS);
+      VarInt.encode(inserts.group, out);
+      ByteArrayCoder.of().encode(inserts.rows, out);
+    } else {
+      out.write(COUNTS);
+      Tally.CODER.encode(((Joined.Counts) value).tally(), out);
+    }
+  }
+
+  @Override
+  public Joined decode(InputStream in) throws IOException {
+    return switch (in.read()) {
+      case PAIRS -> Joined.Pairs.inline(ByteArrayCoder.of().decode(in));
+      case INSERTS -> new Joined.Inserts(VarInt.decodeInt(in), ByteArrayCoder.of().decode(in));
+      default -> new Joined.Counts(Tally.CODER.decode(in));
+    };
+  }
+
+  @Override
+  public void verifyDeterministic() throws NonDeterministicException {
+    throw new NonDeterministicException(this, "Tallies are serialized Java objects.");
+  }
+}

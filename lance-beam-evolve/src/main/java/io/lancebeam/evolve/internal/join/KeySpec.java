@@ -1,0 +1,178 @@
+package io.lancebeam.evolve.internal.join;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lancebeam.io.InvalidInputException;
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.cells.Cells;
+import io.lancebeam.io.internal.cells.Converter;
+import io.lancebeam.io.internal.cells.In;
+import io.lancebeam.io.internal.cells.Out;
+import io.lancebeam.io.internal.cells.ValueDecoder;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.types.Compatibility;
+import io.lancebeam.io.internal.types.Kind;
+import io.lancebeam.io.internal.types.Kind.Family;
+import io.lancebeam.io.internal.types.Type;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys of a join, and the records that carry them.
+ *
+ * <p>A record is a sized key and a sized payload. The key is its cells in the table's types, so
+ * equal values have equal bytes; it is empty if any part is NULL. A source's payload is a varint
+ * weight (see {@link KeyTable}), a sized cell of the column whose greatest value wins, and the
+ * values.
+ *
+ * @param inserts whether source rows with no match are inserted, so that their key must fit
+ */
+public record KeySpec(
+    List<Column> table, List<Column> source, @Nullable Column greatest, boolean inserts)
+    implements Serializable {
+  /** Starts the text of a key part that the table's type cannot hold, and so matches nothing. */
+  private static final byte MISFIT = 2;
+
+  private static final Set<Family> UNORDERED =
+      EnumSet.of(Family.BYTES, Family.LIST, Family.STRUCT, Family.MAP);
+
+  /** Checks the keys that the matching names among each side's columns. */
+  public static KeySpec of(
+      Matching matching,
+      List<Column> table,
+      String tableName,
+      List<Column> source,
+      String sourceName,
+      boolean inserts) {
+    List<Column> ours = Column.select(table, matching.tableKeys(), tableName);
+    List<Column> theirs = Column.select(source, matching.keysInSource(), sourceName);
+    for (int i = 0; i < ours.size(); i++) {
+      Compatibility.checkKeys(ours.get(i), tableName, theirs.get(i), sourceName);
+    }
+    String name = matching.greatest();
+    Column greatest = name == null ? null : Column.select(source, List.of(name), sourceName).get(0);
+    if (greatest != null && UNORDERED.contains(greatest.type().family())) {
+      throw Errors.invalid(
+          "Column %s of %s is %s, which has no greatest value. Use a number, a time or text.",
+          Errors.quote(greatest.name()), sourceName, greatest.type());
+    }
+    return new KeySpec(ours, theirs, greatest, inserts);
+  }
+
+  /** Reads the table's key cells, and appends a record's key. Returns false if it is NULL. */
+  public boolean writeTableKey(In in, Out out) {
+    int start = in.position();
+    boolean anyNull = false;
+    for (int i = 0; i < table.size(); i++) {
+      anyNull |= Cells.isNull(in);
+      Cells.skip(table.get(i).type(), in);
+    }
+    out.writeSized(in.array(), start, anyNull ? 0 : in.position() - start);
+    return !anyNull;
+  }
+
+  /**
+   * Turns a source row, whose cells are of the given columns, into a record.
+   *
+   * @param values appends the row's values, given the row's cells by their place
+   */
+  public Converter sourceRecords(List<Column> columns, BiConsumer<IntFunction<In>, Out> values) {
+    List<String> names = Column.names(columns);
+    Type[] types = columns.stream().map(Column::type).toArray(Type[]::new);
+    int[] keyPlaces = source.stream().mapToInt(key -> names.indexOf(key.name())).toArray();
+    int rankPlace = greatest == null ? -1 : names.indexOf(greatest.name());
+    Converter[] keyParts =
+        IntStream.range(0, keyPlaces.length).mapToObj(this::keyPart).toArray(Converter[]::new);
+    int[] starts = new int[types.length + 1];
+    In cell = new In();
+    IntFunction<In> cells = place -> cell.at(cell.array(), starts[place]);
+    Out scratch = new Out();
+    return (in, out) -> {
+      cell.at(in.array(), 0);
+      for (int i = 0; i < types.length; i++) {
+        starts[i] = in.position();
+        Cells.skip(types[i], in);
+      }
+      starts[types.length] = in.position();
+      scratch.clear();
+      for (int i = 0; i < keyPlaces.length; i++) {
+        if (Cells.isNull(cells.apply(keyPlaces[i]))) {
+          out.writeFixed(0, 2);
+          return;
+        }
+        keyParts[i].convert(cell, scratch);
+      }
+      out.writeSized(scratch);
+      scratch.clear();
+      scratch.writeVarint(KeyTable.ONE_ROW);
+      scratch.writeSized(
+          in.array(),
+          rankPlace < 0 ? 0 : starts[rankPlace],
+          rankPlace < 0 ? 0 : starts[rankPlace + 1] - starts[rankPlace]);
+      values.accept(cells, scratch);
+      out.writeSized(scratch);
+    };
+  }
+
+  private Converter keyPart(int part) {
+    Type from = source.get(part).type();
+    Converter exact = Converter.of(from, table.get(part));
+    if (inserts || Converter.sameCells(from, table.get(part).type())) {
+      return exact;
+    }
+    ValueDecoder decoder = ValueDecoder.of(from);
+    return (in, out) -> {
+      int start = in.position();
+      int size = out.size();
+      try {
+        exact.convert(in, out);
+      } catch (InvalidInputException misfit) {
+        Object value = decoder.read(in.at(in.array(), start));
+        byte[] text =
+            (value instanceof byte[] bytes
+                    ? "0x" + HexFormat.of().formatHex(bytes)
+                    : Errors.show(value))
+                .getBytes(UTF_8);
+        out.truncate(size);
+        out.writeByte(MISFIT);
+        out.writeSized(text, 0, text.length);
+      }
+    };
+  }
+
+  /** A key for a message. */
+  String show(In key) {
+    List<String> parts = new ArrayList<>();
+    for (Column column : table) {
+      boolean misfit = key.array()[key.position()] == MISFIT;
+      Object value = ValueDecoder.of(misfit ? Type.of(Kind.STRING) : column.type()).read(key);
+      parts.add(misfit ? String.valueOf(value) : Errors.show(value));
+    }
+    return parts.size() == 1 ? parts.get(0) : "(" + String.join(", ", parts) + ")";
+  }
+
+  /** Orders two cells of the column whose greatest value wins. NULL is the least. */
+  @SuppressWarnings("unchecked") // Every ordered type decodes to a class comparable with itself.
+  Comparator<In> ranking() {
+    if (greatest == null) {
+      return (a, b) -> 0;
+    }
+    ValueDecoder decoder = ValueDecoder.of(greatest.type());
+    return (a, b) -> {
+      Object first = decoder.read(a);
+      Object second = decoder.read(b);
+      return first == null || second == null
+          ? Boolean.compare(first != null, second != null)
+          : ((Comparable<Object>) first).compareTo(second);
+    };
+  }
+}

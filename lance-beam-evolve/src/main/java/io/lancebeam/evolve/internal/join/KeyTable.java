@@ -1,0 +1,230 @@
+package io.lancebeam.evolve.internal.join;
+
+import io.lancebeam.io.internal.cells.In;
+import io.lancebeam.io.internal.cells.Out;
+import io.lancebeam.io.internal.job.Count;
+import io.lancebeam.io.internal.job.Tally;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The source rows of a join by key, one for each key, in primitive arrays.
+ *
+ * <p>Rows with one key are combined as they arrive. A row's weight is twice the number of source
+ * rows that it stands for, plus one if those of the greatest rank differ in their values. Combining
+ * is associative, so a hot key can be combined before the shuffle as well.
+ */
+final class KeyTable {
+  static final long ONE_ROW = 2;
+
+  private static final int BYTES_PER_ENTRY = 48;
+
+  private final KeySpec keys;
+  private final Comparator<In> ranking;
+
+  /** Sized keys, and for each entry a sized rank followed by sized values. */
+  private final Out arena;
+
+  private final In ours = new In();
+  private final In theirs = new In();
+
+  /** Open addressing: a hash's low half, then the entry's number plus one. */
+  private long[] slots = new long[64];
+
+  private int[] keyAt = new int[32];
+  private int[] rankAt = new int[32];
+  private long[] weights = new long[32];
+  private int size;
+  private long nullKeys;
+
+  KeyTable(KeySpec keys, int expectedBytes) {
+    this.keys = keys;
+    this.ranking = keys.ranking();
+    this.arena = new Out(expectedBytes);
+  }
+
+  void addAll(Records records) {
+    while (records.next()) {
+      add(records);
+    }
+  }
+
+  void add(Records record) {
+    if (record.hasNullKey()) {
+      nullKeys++;
+      return;
+    }
+    long weight = theirs.at(record.bytes, record.payload).readVarint();
+    int rank = theirs.position();
+    theirs.skip(theirs.readLength());
+    int values = theirs.position();
+    int hash = (int) record.hash();
+    int slot = slotOf(record, hash);
+    int entry = (int) slots[slot] - 1;
+    if (entry < 0) {
+      entry = insert(record, slot, hash);
+    } else {
+      ours.at(arena.array(), rankAt[entry]).readLength();
+      theirs.at(record.bytes, rank).readLength();
+      int order = ranking.compare(theirs, ours);
+      if (order <= 0) {
+        int length = ours.at(arena.array(), values(entry)).readLength();
+        boolean ambiguous =
+            order == 0
+                && ((weight & 1) != 0
+                    || !Arrays.equals(
+                        arena.array(),
+                        ours.position(),
+                        ours.position() + length,
+                        record.bytes,
+                        values,
+                        record.payload + record.payloadLength));
+        weights[entry] = (weights[entry] + (weight & ~1L)) | (ambiguous ? 1 : 0);
+        return;
+      }
+    }
+    weights[entry] = (weights[entry] & ~1L) + weight;
+    rankAt[entry] = arena.size();
+    arena.write(record.bytes, rank, values - rank);
+    arena.writeSized(record.bytes, values, record.payload + record.payloadLength - values);
+  }
+
+  private int insert(Records record, int slot, int hash) {
+    if (size == keyAt.length) {
+      keyAt = Arrays.copyOf(keyAt, 2 * size);
+      rankAt = Arrays.copyOf(rankAt, 2 * size);
+      weights = Arrays.copyOf(weights, 2 * size);
+    }
+    keyAt[size] = arena.size();
+    arena.writeSized(record.bytes, record.key, record.keyLength);
+    slots[slot] = (long) hash << 32 | ++size;
+    if (2 * size > slots.length) {
+      long[] old = slots;
+      slots = new long[4 * old.length];
+      for (long taken : old) {
+        int free = (int) (taken >>> 32) & (slots.length - 1);
+        while (taken != 0 && slots[free] != 0) {
+          free = (free + 1) & (slots.length - 1);
+        }
+        slots[free] |= taken;
+      }
+    }
+    return size - 1;
+  }
+
+  /** The entry with the record's key, or -1. */
+  int find(Records record) {
+    return (int) slots[slotOf(record, (int) record.hash())] - 1;
+  }
+
+  private int slotOf(Records record, int hash) {
+    int mask = slots.length - 1;
+    for (int slot = hash & mask; ; slot = (slot + 1) & mask) {
+      long taken = slots[slot];
+      if (taken == 0) {
+        return slot;
+      }
+      if ((int) (taken >>> 32) == hash) {
+        int length = ours.at(arena.array(), keyAt[(int) taken - 1]).readLength();
+        if (Arrays.equals(
+            arena.array(),
+            ours.position(),
+            ours.position() + length,
+            record.bytes,
+            record.key,
+            record.key + record.keyLength)) {
+          return slot;
+        }
+      }
+    }
+  }
+
+  byte[] arena() {
+    return arena.array();
+  }
+
+  /** Where an entry's sized values are in the arena. */
+  int values(int entry) {
+    ours.at(arena.array(), rankAt[entry]);
+    ours.skip(ours.readLength());
+    return ours.position();
+  }
+
+  boolean isAmbiguous(int entry) {
+    return (weights[entry] & 1) != 0;
+  }
+
+  int size() {
+    return size;
+  }
+
+  long bytes() {
+    return arena.size() + (long) size * BYTES_PER_ENTRY;
+  }
+
+  /** Appends the entries as records, and one record for each NULL key. */
+  void writeRecords(Out out) {
+    Out payload = new Out();
+    for (int entry = 0; entry < size; entry++) {
+      payload.clear();
+      payload.writeVarint(weights[entry]);
+      payload.write(arena.array(), rankAt[entry], values(entry) - rankAt[entry]);
+      copyContent(values(entry), payload);
+      int length = ours.at(arena.array(), keyAt[entry]).readLength();
+      out.writeSized(arena.array(), ours.position(), length);
+      out.writeSized(payload);
+    }
+    for (long i = 0; i < nullKeys; i++) {
+      out.writeFixed(0, 2);
+    }
+  }
+
+  private void copyContent(int sized, Out out) {
+    int length = ours.at(arena.array(), sized).readLength();
+    out.write(arena.array(), ours.position(), length);
+  }
+
+  /** The source's counts, once every table row has been looked up. */
+  Tally count(BitSet matched) {
+    long rows = nullKeys;
+    long unmatched = nullKeys;
+    long ambiguous = 0;
+    List<String> examples = new ArrayList<>();
+    for (int entry = 0; entry < size; entry++) {
+      rows += weights[entry] >>> 1;
+      unmatched += matched.get(entry) ? 0 : weights[entry] >>> 1;
+      if (isAmbiguous(entry) && ambiguous++ < 10) {
+        ours.at(arena.array(), keyAt[entry]).readLength();
+        examples.add(keys.show(ours));
+      }
+    }
+    return new Tally(
+        Map.of(
+            Count.ROWS_IN_SOURCE,
+            rows,
+            Count.ROWS_UNMATCHED_IN_SOURCE,
+            unmatched,
+            Count.NULL_KEYS_IN_SOURCE,
+            nullKeys,
+            Count.AMBIGUOUS_KEYS,
+            ambiguous),
+        List.of(),
+        examples);
+  }
+
+  /** The rows to insert, as key cells and then values. */
+  byte[] unmatchedRows(BitSet matched) {
+    Out rows = new Out();
+    for (int entry = matched.nextClearBit(0);
+        keys.inserts() && entry < size;
+        entry = matched.nextClearBit(entry + 1)) {
+      copyContent(keyAt[entry], rows);
+      copyContent(values(entry), rows);
+    }
+    return rows.toArray();
+  }
+}

@@ -1,0 +1,120 @@
+package io.lancebeam.evolve.internal.join;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lancebeam.evolve.JoinStrategy;
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.job.Count;
+import io.lancebeam.io.internal.job.Tally;
+import io.lancebeam.io.internal.types.Column;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a user wants rows matched.
+ *
+ * @param sourceKeys none if they are named as in the table
+ * @param greatest the source column whose greatest value wins among rows with one key
+ * @param sourceBytes the user's hint, or 0
+ */
+public record Matching(
+    List<String> tableKeys,
+    List<String> sourceKeys,
+    @Nullable String greatest,
+    JoinStrategy strategy,
+    long sourceBytes,
+    boolean allowsNoMatches)
+    implements Serializable {
+  public static final Matching NONE =
+      new Matching(List.of(), List.of(), null, JoinStrategy.AUTO, 0, false);
+
+  public Matching on(String... keys) {
+    return new Matching(
+        Column.checkNames(Arrays.asList(keys), "the key"),
+        sourceKeys,
+        greatest,
+        strategy,
+        sourceBytes,
+        allowsNoMatches);
+  }
+
+  public Matching withSourceKeys(String... keys) {
+    return new Matching(
+        tableKeys,
+        Column.checkNames(Arrays.asList(keys), "the source's key"),
+        greatest,
+        strategy,
+        sourceBytes,
+        allowsNoMatches);
+  }
+
+  public Matching keepingGreatest(String column) {
+    return new Matching(
+        tableKeys, sourceKeys, requireNonNull(column), strategy, sourceBytes, allowsNoMatches);
+  }
+
+  public Matching withStrategy(JoinStrategy strategy) {
+    return new Matching(
+        tableKeys, sourceKeys, greatest, requireNonNull(strategy), sourceBytes, allowsNoMatches);
+  }
+
+  public Matching withSourceBytes(long bytes) {
+    Errors.require(bytes > 0, "The source's size must be 1 byte or more, but is %s.", bytes);
+    return new Matching(tableKeys, sourceKeys, greatest, strategy, bytes, allowsNoMatches);
+  }
+
+  public Matching allowingNoMatches() {
+    return new Matching(tableKeys, sourceKeys, greatest, strategy, sourceBytes, true);
+  }
+
+  /** The key's columns as the source names them. */
+  public List<String> keysInSource() {
+    Errors.require(
+        sourceKeys.isEmpty() || sourceKeys.size() == tableKeys.size(),
+        "The key has the columns %s, but the source's key has %s. Name as many on each side.",
+        Errors.quote(tableKeys),
+        Errors.quote(sourceKeys));
+    return sourceKeys.isEmpty() ? tableKeys : sourceKeys;
+  }
+
+  /** The source's columns that matching reads, and then the given ones, each once. */
+  public List<String> sourceColumnsWith(List<String> values) {
+    return Stream.of(keysInSource().stream(), Stream.ofNullable(greatest), values.stream())
+        .flatMap(names -> names)
+        .distinct()
+        .toList();
+  }
+
+  /**
+   * Fails a join whose source is ambiguous, or that matched nothing though both sides have rows.
+   */
+  public void check(Tally join, boolean mayMatchNothing, String table, String source) {
+    Errors.require(
+        join.get(Count.AMBIGUOUS_KEYS) == 0,
+        "Cannot match %s: in %s, %s key(s) of (%s) stand more than once with different values%s, such as %s. Remove the repeats%s.",
+        table,
+        source,
+        join.get(Count.AMBIGUOUS_KEYS),
+        Errors.quote(keysInSource()),
+        greatest == null ? "" : " and the same greatest " + Errors.quote(greatest),
+        String.join(", ", join.examples()),
+        greatest == null
+            ? ", or keep the row with the greatest value of a column (keepingGreatest, --keepGreatest)"
+            : "");
+    long rows = join.get(Count.ROWS_IN_SOURCE);
+    Errors.require(
+        mayMatchNothing
+            || allowsNoMatches
+            || rows == 0
+            || join.get(Count.ROWS_UNMATCHED_IN_TABLE) == 0
+            || join.get(Count.ROWS_UNMATCHED_IN_SOURCE) < rows,
+        "None of the %s rows of %s matches a row of %s on %s. Check the key, or allow this (allowingNoMatches, --allowNoMatches).",
+        rows,
+        source,
+        table,
+        Errors.quote(tableKeys));
+  }
+}

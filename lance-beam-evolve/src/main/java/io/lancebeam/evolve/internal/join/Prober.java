@@ -1,0 +1,70 @@
+package io.lancebeam.evolve.internal.join;
+
+import io.lancebeam.io.internal.cells.In;
+import io.lancebeam.io.internal.cells.Out;
+import io.lancebeam.io.internal.job.Count;
+import io.lancebeam.io.internal.job.Tally;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.function.Consumer;
+
+/** Looks a table's records up in a source's {@link KeyTable}, and remembers what matched. */
+final class Prober {
+  private static final int PAIR_BYTES = 1 << 20;
+
+  private final KeyTable source;
+  private final BitSet matched = new BitSet();
+  private final Out lefts = new Out();
+  private final In values = new In();
+  private int[] valuesAt = new int[64];
+  private int pairs;
+  private long bytes;
+  private long unmatched;
+  private long nullKeys;
+
+  Prober(KeyTable source) {
+    this.source = source;
+  }
+
+  void probe(Records record, Consumer<Joined> out) {
+    int entry = record.hasNullKey() ? -1 : source.find(record);
+    if (entry < 0) {
+      unmatched++;
+      nullKeys += record.hasNullKey() ? 1 : 0;
+      return;
+    }
+    matched.set(entry);
+    if (source.isAmbiguous(entry)) {
+      // The job will fail. Until then, no step may see a value that was picked by chance.
+      return;
+    }
+    if (pairs == valuesAt.length) {
+      valuesAt = Arrays.copyOf(valuesAt, 2 * pairs);
+    }
+    valuesAt[pairs] = source.values(entry);
+    lefts.writeSized(record.bytes, record.payload, record.payloadLength);
+    bytes += record.payloadLength + values.at(source.arena(), valuesAt[pairs++]).readLength();
+    if (bytes >= PAIR_BYTES) {
+      flush(out);
+    }
+  }
+
+  void flush(Consumer<Joined> out) {
+    if (pairs > 0) {
+      out.accept(new Joined.Pairs(lefts.toArray(), source.arena(), Arrays.copyOf(valuesAt, pairs)));
+    }
+    lefts.clear();
+    pairs = 0;
+    bytes = 0;
+  }
+
+  BitSet matched() {
+    return matched;
+  }
+
+  /** The table's counts. */
+  Tally count() {
+    return Tally.of(Count.ROWS_UNMATCHED_IN_TABLE, unmatched)
+        .plus(Count.NULL_KEYS_IN_TABLE, nullKeys);
+  }
+}

@@ -1,0 +1,75 @@
+package io.lancebeam.evolve.internal.join;
+
+import io.lancebeam.io.internal.cells.In;
+import io.lancebeam.io.internal.cells.Out;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/** Steps through the records of a chunk, whose format {@link KeySpec} gives. */
+final class Records {
+  private static final VarHandle LONG =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  private final In in = new In();
+  private final int end;
+  final byte[] bytes;
+  int start;
+  int key;
+  int keyLength;
+  int payload;
+  int payloadLength;
+
+  Records(byte[] bytes, int from, int end) {
+    this.bytes = bytes;
+    this.end = end;
+    in.at(bytes, from);
+  }
+
+  boolean next() {
+    start = in.position();
+    if (start >= end) {
+      return false;
+    }
+    keyLength = in.readLength();
+    key = in.skip(keyLength);
+    payloadLength = in.readLength();
+    payload = in.skip(payloadLength);
+    return true;
+  }
+
+  boolean hasNullKey() {
+    return keyLength == 0;
+  }
+
+  void copyTo(Out out) {
+    out.write(bytes, start, in.position() - start);
+  }
+
+  /**
+   * The same on every worker. The high half picks the bucket; the low half serves the hash table.
+   */
+  long hash() {
+    long hash = keyLength;
+    int position = key;
+    int keyEnd = key + keyLength;
+    for (; position + 8 <= keyEnd; position += 8) {
+      hash = mix(hash ^ (long) LONG.get(bytes, position));
+    }
+    long tail = 0;
+    for (; position < keyEnd; position++) {
+      tail = tail << 8 | (bytes[position] & 0xff);
+    }
+    return mix(mix(hash ^ tail));
+  }
+
+  /** One of this many parts, from the high half of a hash. */
+  static int part(long hash, int parts) {
+    return (int) (((hash >>> 32) * parts) >>> 32);
+  }
+
+  static long mix(long value) {
+    long product = (value ^ (value >>> 32)) * 0x9e3779b97f4a7c15L;
+    return product ^ (product >>> 29);
+  }
+}

@@ -1,0 +1,237 @@
+package io.lancebeam.evolve.internal.join;
+
+import io.lancebeam.evolve.JoinByBizKey;
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.cells.In;
+import io.lancebeam.io.internal.cells.Out;
+import io.lancebeam.io.internal.job.Chunks;
+import io.lancebeam.io.internal.job.Input;
+import io.lancebeam.io.internal.job.Outcomes;
+import io.lancebeam.io.internal.job.Pins;
+import io.lancebeam.io.internal.job.Tally;
+import io.lancebeam.io.internal.table.Addresses;
+import io.lancebeam.io.internal.types.BeamTypes;
+import io.lancebeam.io.internal.types.Column;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.VarIntCoder;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.schemas.SchemaCoder;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.Flatten;
+import org.apache.beam.sdk.transforms.GroupByKey;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionList;
+import org.apache.beam.sdk.values.Row;
+import org.jspecify.annotations.Nullable;
+
+/** The stages of {@link JoinByBizKey}. Fields other than keys travel in Beam's own encoding. */
+public final class RowJoin {
+  private static final String TABLE = "the input of JoinByBizKey";
+  private static final String SOURCE = "the source of JoinByBizKey";
+
+  /** Some of a row's fields, and their coder. */
+  private record Fields(List<Integer> places, List<Coder<Object>> coders) implements Serializable {
+    @SuppressWarnings("unchecked") // Each coder is given only the values of its own field.
+    static Fields of(Schema schema, List<String> names) {
+      return new Fields(
+          names.stream().map(schema::indexOf).toList(),
+          names.stream()
+              .map(
+                  name ->
+                      (Coder<Object>)
+                          SchemaCoder.coderForFieldType(schema.getField(name).getType()))
+              .toList());
+    }
+
+    void write(Row row, OutputStream out) {
+      try {
+        for (int i = 0; i < places.size(); i++) {
+          coders.get(i).encode(row.getValue(places.get(i)), out);
+        }
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
+    void read(In in, List<@Nullable Object> values) {
+      InputStream stream = in.asStream();
+      try {
+        for (int i = 0; i < coders.size(); i++) {
+          values.add(coders.get(i).decode(stream));
+        }
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+
+  private RowJoin() {}
+
+  /** With no selected columns, takes all of the source's but its key and addresses. */
+  public static PCollection<Row> expand(
+      PCollection<?> table, PCollection<?> source, Matching matching, List<String> selected) {
+    Chunks.checkRows(table, "JoinByBizKey");
+    Chunks.checkRows(source, "JoinByBizKey.with");
+    Schema left = table.getSchema();
+    Schema right = source.getSchema();
+    List<String> taken = taken(right, matching, selected);
+    List<String> kept =
+        left.getFieldNames().stream().filter(name -> !taken.contains(name)).toList();
+    Schema joined =
+        Stream.concat(kept.stream().map(left::getField), taken.stream().map(right::getField))
+            .collect(Schema.toSchema());
+
+    List<Column> tableKeys =
+        BeamTypes.toColumns(left, matching.tableKeys(), TABLE).stream()
+            .map(key -> Input.FromRows.carrier(key, key.type(), true))
+            .toList();
+    List<Column> sourceColumns =
+        BeamTypes.toColumns(right, matching.sourceColumnsWith(List.of()), SOURCE).stream()
+            .map(key -> Input.FromRows.carrier(key, key.type(), true))
+            .toList();
+    KeySpec keys = KeySpec.of(matching, tableKeys, TABLE, sourceColumns, SOURCE, false);
+    Fields leftFields = Fields.of(left, kept);
+    Fields rightFields = Fields.of(right, taken);
+    Pins pins = Pins.of(table.getPipeline());
+    PCollection<Joined> pairs =
+        Join.expand(
+            Chunks.pack(table, "PackInput", () -> tableWriter(left, keys, leftFields)),
+            pins.bytesScanned(),
+            Chunks.pack(
+                source, "PackSource", () -> sourceWriter(right, keys, sourceColumns, rightFields)),
+            OptionalLong.empty(),
+            keys,
+            matching);
+
+    // The check's empty output joins the rows, so no later step can end before the check has.
+    PCollection<Row> checked =
+        pairs
+            .apply("Counts", ParDo.of(new KeepCounts()))
+            .setCoder(KvCoder.of(VarIntCoder.of(), Tally.CODER))
+            .apply("GroupCounts", GroupByKey.create())
+            .apply("Check", ParDo.of(new Check(matching, pins.outcomes())))
+            .setRowSchema(joined);
+    PCollection<Row> rows =
+        pairs
+            .apply("ToRows", ParDo.of(new ToRows(joined, leftFields, rightFields)))
+            .setRowSchema(joined);
+    return PCollectionList.of(rows)
+        .and(checked)
+        .apply("CheckedRows", Flatten.pCollections())
+        .setRowSchema(joined);
+  }
+
+  private static List<String> taken(Schema source, Matching matching, List<String> selected) {
+    for (String name : selected) {
+      Errors.require(
+          !Addresses.isAddressField(name),
+          "JoinByBizKey cannot select %s: the source's addresses do not point into the table. Select the columns to write.",
+          Errors.quote(name));
+      BeamTypes.indexOf(source, name, SOURCE);
+    }
+    return !selected.isEmpty()
+        ? selected
+        : source.getFieldNames().stream()
+            .filter(
+                name -> !matching.keysInSource().contains(name) && !Addresses.isAddressField(name))
+            .toList();
+  }
+
+  private static BiConsumer<Row, Out> tableWriter(Schema schema, KeySpec keys, Fields fields) {
+    BiConsumer<Row, Out> key = Input.FromRows.writer(schema, keys.table(), keys::writeTableKey);
+    Out payload = new Out();
+    OutputStream stream = payload.asStream();
+    return (row, out) -> {
+      key.accept(row, out);
+      payload.clear();
+      fields.write(row, stream);
+      out.writeSized(payload);
+    };
+  }
+
+  private static BiConsumer<Row, Out> sourceWriter(
+      Schema schema, KeySpec keys, List<Column> columns, Fields fields) {
+    Out values = new Out();
+    OutputStream stream = values.asStream();
+    BiConsumer<Row, Out> record =
+        Input.FromRows.writer(
+            schema,
+            columns,
+            keys.sourceRecords(
+                columns, (cells, out) -> out.write(values.array(), 0, values.size())));
+    return (row, out) -> {
+      values.clear();
+      fields.write(row, stream);
+      record.accept(row, out);
+    };
+  }
+
+  private static final class KeepCounts extends DoFn<Joined, KV<Integer, Tally>> {
+    private static final long serialVersionUID = 1L;
+
+    @ProcessElement
+    public void process(@Element Joined joined, OutputReceiver<KV<Integer, Tally>> out) {
+      if (joined instanceof Joined.Counts counts) {
+        out.output(KV.of(0, counts.tally()));
+      }
+    }
+  }
+
+  private static final class Check extends DoFn<KV<Integer, Iterable<Tally>>, Row> {
+    private static final long serialVersionUID = 1L;
+
+    private final Matching matching;
+    private final Outcomes outcomes;
+
+    Check(Matching matching, Outcomes outcomes) {
+      this.matching = matching;
+      this.outcomes = outcomes;
+    }
+
+    @ProcessElement
+    public void process(@Element KV<Integer, Iterable<Tally>> tallies) {
+      outcomes.watch(
+          () -> matching.check(Tally.sum(tallies.getValue()), false, TABLE, "its source"));
+    }
+  }
+
+  private static final class ToRows extends DoFn<Joined, Row> {
+    private static final long serialVersionUID = 1L;
+
+    private final Schema schema;
+    private final Fields left;
+    private final Fields right;
+
+    ToRows(Schema schema, Fields left, Fields right) {
+      this.schema = schema;
+      this.left = left;
+      this.right = right;
+    }
+
+    @ProcessElement
+    public void process(@Element Joined joined, OutputReceiver<Row> out) {
+      if (joined instanceof Joined.Pairs pairs) {
+        pairs.forEach(
+            (table, tableLength, source, sourceLength) -> {
+              List<@Nullable Object> values = new ArrayList<>(schema.getFieldCount());
+              left.read(table, values);
+              right.read(source, values);
+              out.output(Row.withSchema(schema).attachValues(values));
+            });
+      }
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package io.lancebeam.evolve.internal.plan;
+
+import io.lancebeam.evolve.internal.join.Joined;
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.cells.Cells;
+import io.lancebeam.io.internal.cells.Converter;
+import io.lancebeam.io.internal.cells.Out;
+import io.lancebeam.io.internal.job.Input;
+import io.lancebeam.io.internal.job.Job;
+import io.lancebeam.io.internal.table.Addresses;
+import io.lancebeam.io.internal.table.TableRef;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.types.Kind;
+import java.util.List;
+import java.util.Set;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.transforms.MapElements;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.TypeDescriptor;
+
+/** Takes values from rows that carry their address: the composed form. */
+final class AddressedRows {
+  private static final String ADDRESS = Addresses.ROW_ADDRESS.name();
+  private static final String FRAGMENT = Addresses.FRAGMENT_ID.name();
+
+  private AddressedRows() {}
+
+  /** The address fields that the rows have. */
+  static List<String> fields(PCollection<?> rows, TableRef table) {
+    Errors.require(
+        rows.getSchema().hasField(ADDRESS),
+        "The input for %s has no %s field, only %s. Keep that field from readWithRowAddress, or name a key with matchingOn.",
+        table,
+        ADDRESS,
+        Errors.quote(rows.getSchema().getFieldNames()));
+    return rows.getSchema().hasField(FRAGMENT) ? List.of(ADDRESS, FRAGMENT) : List.of(ADDRESS);
+  }
+
+  /** Refuses addresses that may be from any snapshot but the pinned one. */
+  static void checkOrigin(Schema schema, Job job, boolean versionNamed) {
+    String pin = job.header().pin().toString();
+    Schema.Options options = schema.getField(ADDRESS).getOptions();
+    if (options.hasOption(Addresses.SNAPSHOT_OPTION)) {
+      String origin = options.getValue(Addresses.SNAPSHOT_OPTION);
+      Errors.require(
+          origin.equals(pin),
+          "The input's addresses are from %s, but the job writes to %s. Take them from readWithRowAddress on the table that is written.",
+          origin,
+          pin);
+    } else if (!versionNamed) {
+      Set<String> read = job.pins().addressed();
+      Errors.require(
+          read.equals(Set.of(pin)),
+          "The input's addresses no longer tell where they are from, and the job writes to %s. This pipeline read addresses from %s. Use readWithRowAddress on that table alone, or vouch for them with withAddressesFromVersion.",
+          pin,
+          read.isEmpty() ? "no table" : String.join(" and from ", read));
+    }
+  }
+
+  /** Packs rows whose columns are the address fields and then the values. */
+  static PCollection<Joined> read(Input input, int addressFields, List<Column> targets) {
+    List<Column> given = input.columns();
+    for (Column field : given.subList(0, addressFields)) {
+      Errors.require(
+          field.type().family() == Kind.Family.INTEGER,
+          "The field %s must be an integer, but is %s.",
+          field.name(),
+          field.type());
+    }
+    List<Column> values = List.copyOf(given.subList(addressFields, given.size()));
+    return input
+        .read(() -> pairs(addressFields == 2, Converter.ofRow(values, targets)))
+        .apply(
+            "AsPairs", MapElements.into(TypeDescriptor.of(Joined.class)).via(Joined.Pairs::inline))
+        .setCoder(Joined.CODER);
+  }
+
+  private static Converter pairs(boolean hasFragment, Converter values) {
+    Out cells = new Out();
+    return (in, out) -> {
+      if (in.readByte() == Cells.NULL) {
+        throw Errors.invalid(
+            "A row's %s is NULL. Use an inner join, so that every row has an address.", ADDRESS);
+      }
+      long address = in.readZigzag();
+      if (hasFragment && in.readByte() != Cells.NULL) {
+        long fragment = in.readZigzag();
+        if (fragment != address >>> 32) {
+          throw Errors.invalid(
+              "A row's %s is %s, but its %s is %s. Pass both on unchanged.",
+              FRAGMENT, fragment, ADDRESS, Addresses.show(address));
+        }
+      }
+      cells.clear();
+      values.convert(in, cells);
+      out.writeVarint(Long.BYTES);
+      out.writeLong(address);
+      out.writeSized(cells);
+    };
+  }
+}

@@ -1,0 +1,80 @@
+package io.lancebeam.evolve.internal.plan;
+
+import io.lancebeam.evolve.internal.join.Join;
+import io.lancebeam.evolve.internal.join.Joined;
+import io.lancebeam.evolve.internal.join.KeySpec;
+import io.lancebeam.evolve.internal.join.Matching;
+import io.lancebeam.io.internal.cells.Converter;
+import io.lancebeam.io.internal.cells.In;
+import io.lancebeam.io.internal.cells.Out;
+import io.lancebeam.io.internal.job.Chunks;
+import io.lancebeam.io.internal.job.Input;
+import io.lancebeam.io.internal.job.Job;
+import io.lancebeam.io.internal.source.LanceSource;
+import io.lancebeam.io.internal.source.Shape;
+import io.lancebeam.io.internal.source.ShapedSplit;
+import io.lancebeam.io.internal.source.Split;
+import io.lancebeam.io.internal.table.Addresses;
+import io.lancebeam.io.internal.table.Scan;
+import io.lancebeam.io.internal.table.TableState;
+import io.lancebeam.io.internal.types.Column;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.values.PCollection;
+
+/** Takes values from a source that is joined with the table's keys: the short form. */
+final class KeyedRows {
+  private KeyedRows() {}
+
+  /** Pairs each matching row's address with its values, in the types of the target columns. */
+  static PCollection<Joined> read(
+      Job job, Input input, Matching matching, List<Column> targets, boolean inserts) {
+    TableState table = job.table();
+    KeySpec keys =
+        KeySpec.of(
+            matching,
+            table.columns(),
+            table.table().toString(),
+            input.columns(),
+            input.name(),
+            inserts);
+    List<Column> scanned =
+        Stream.concat(keys.table().stream(), Stream.of(Addresses.ROW_ADDRESS)).toList();
+    Shape tableRecords =
+        () ->
+            (in, out) -> {
+              boolean hasKey = keys.writeTableKey(in, out);
+              in.readByte();
+              long address = in.readZigzag();
+              out.writeVarint(hasKey ? Long.BYTES : 0);
+              out.writeFixed(address, hasKey ? Long.BYTES : 0);
+            };
+    List<Split> splits =
+        LanceSource.splits(new Scan(table.snapshot(), scanned, null)).stream()
+            .<Split>map(split -> new ShapedSplit(split, tableRecords))
+            .toList();
+    List<Column> given = input.columns();
+    return Join.expand(
+        Chunks.read(job.pipeline(), "ScanKeys", splits, table.table().uri()),
+        table.rows() * scanned.stream().mapToLong(column -> column.type().estimatedBytes()).sum(),
+        input.read(() -> keys.sourceRecords(given, values(given, targets))),
+        input.bytes(),
+        keys,
+        matching);
+  }
+
+  private static BiConsumer<IntFunction<In>, Out> values(List<Column> given, List<Column> targets) {
+    int[] places =
+        targets.stream().mapToInt(target -> Column.names(given).indexOf(target.name())).toArray();
+    Converter[] converters = new Converter[places.length];
+    Arrays.setAll(converters, i -> Converter.of(given.get(places[i]).type(), targets.get(i)));
+    return (cells, out) -> {
+      for (int i = 0; i < places.length; i++) {
+        converters[i].convert(cells.apply(places[i]), out);
+      }
+    };
+  }
+}

@@ -1,0 +1,26 @@
+package io.lancebeam.evolve.internal.sort;
+
+import java.util.Arrays;
+
+/** New values for rows of one fragment, by rising offset. */
+public abstract class SortedRows implements AutoCloseable {
+  /** The current row's offset in its fragment. */
+  public long offset;
+
+  /** The array that holds the current row's cells. Later rows do not overwrite them. */
+  public byte[] bytes = new byte[0];
+
+  public int start;
+  public int length;
+
+  /** Moves to the next row, or returns false at the end. */
+  public abstract boolean next();
+
+  /** Whether this row's cells equal those in a range of an array. */
+  public final boolean hasCells(byte[] other, int otherStart, int otherLength) {
+    return Arrays.equals(bytes, start, start + length, other, otherStart, otherStart + otherLength);
+  }
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,128 @@
+package io.lancebeam.evolve.internal.sort;
+
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.cells.In;
+import io.lancebeam.io.internal.job.JobHeader;
+import io.lancebeam.io.internal.storage.Storage;
+import io.lancebeam.io.internal.table.Addresses;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.UUID;
+
+/** Sorts a fragment's rows by offset within a memory budget, spilling runs to local disk. */
+public final class Sorter implements AutoCloseable {
+  private static final int RADIX_BITS = 11;
+
+  /** An entry and its place in the sort's second array. */
+  private static final int BYTES_PER_ROW = 16;
+
+  private final JobHeader job;
+  private final int fragment;
+  private final List<Run> runs = new ArrayList<>();
+  private final List<byte[]> chunks = new ArrayList<>();
+  private final String spillFolder =
+      Path.of(System.getProperty("java.io.tmpdir"), "lance-beam-" + UUID.randomUUID()).toString();
+
+  /** For each row held: its offset, then its number. */
+  private long[] entries = new long[64];
+
+  /** For each row's number: its chunk, then where its sized cells start. */
+  private long[] places = new long[64];
+
+  private int rows;
+  private long held;
+
+  public Sorter(JobHeader job, int fragment) {
+    this.job = job;
+    this.fragment = fragment;
+  }
+
+  /** Adds the rest of a chunk, in which each row is a varint offset and sized cells. */
+  public void add(In chunk) {
+    while (chunk.hasMore()) {
+      if (rows == entries.length) {
+        entries = Arrays.copyOf(entries, 2 * rows);
+        places = Arrays.copyOf(places, 2 * rows);
+      }
+      entries[rows] = chunk.readVarint() << 32 | rows;
+      places[rows++] = (long) chunks.size() << 32 | chunk.position();
+      chunk.skip(chunk.readLength());
+    }
+    chunks.add(chunk.array());
+    held += chunk.array().length;
+    if (held + (long) rows * (BYTES_PER_ROW + 8) > job.memoryBudget()) {
+      runs.addAll(Run.stage(sorted(), spillFolder, Storage.AMBIENT));
+      chunks.clear();
+      rows = 0;
+      held = 0;
+    }
+  }
+
+  /** Adds rows that are sorted already. */
+  public void add(Run run) {
+    runs.add(run);
+  }
+
+  /** All rows, each offset once. */
+  public SortedRows finish() {
+    return new Merge(
+        sorted(),
+        runs,
+        job.table().storage(),
+        offset ->
+            Errors.invalid(
+                "The row at address %s of %s was given twice, with different values. Give each row one value.",
+                Addresses.show(Addresses.of(fragment, offset)), job.table()));
+  }
+
+  private SortedRows sorted() {
+    long[] order = radixSort();
+    In in = new In();
+    return new SortedRows() {
+      private int next;
+
+      @Override
+      public boolean next() {
+        if (next == rows) {
+          return false;
+        }
+        long place = places[(int) order[next]];
+        offset = order[next++] >>> 32;
+        bytes = chunks.get((int) (place >>> 32));
+        length = in.at(bytes, (int) place).readLength();
+        start = in.position();
+        return true;
+      }
+    };
+  }
+
+  private long[] radixSort() {
+    long[] from = entries;
+    long[] to = new long[rows];
+    long greatest = Arrays.stream(from, 0, rows).max().orElse(0);
+    int mask = (1 << RADIX_BITS) - 1;
+    for (int shift = 32; shift < 64 && greatest >>> shift != 0; shift += RADIX_BITS) {
+      int[] next = new int[mask + 2];
+      for (int i = 0; i < rows; i++) {
+        next[((int) (from[i] >>> shift) & mask) + 1]++;
+      }
+      for (int digit = 0; digit < mask; digit++) {
+        next[digit + 1] += next[digit];
+      }
+      for (int i = 0; i < rows; i++) {
+        to[next[(int) (from[i] >>> shift) & mask]++] = from[i];
+      }
+      long[] sorted = to;
+      to = from;
+      from = sorted;
+    }
+    return from;
+  }
+
+  @Override
+  public void close() {
+    Storage.AMBIENT.deleteQuietly(spillFolder);
+  }
+}
