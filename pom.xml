@@ -27,10 +27,12 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <beam.version>2.70.0</beam.version>
+    <lint.strict>true</lint.strict>
     <auto-value.version>1.11.1</auto-value.version>
     <auto-service.version>1.1.1</auto-service.version>
     <jvm.opens>--add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED</jvm.opens>
-    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:MissingSummary:OFF -Xep:AnnotateFormatMethod:OFF -XepExcludedPaths:.*/target/generated.* -XepOpt:NullAway:AnnotatedPackages=io.lancebeam</errorprone>
+    <!-- Off: we use the JDK's immutable collections, not Guava's, and Beam calls DoFn methods by reflection. -->
+    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:MissingSummary:OFF -Xep:AnnotateFormatMethod:OFF -Xep:AutoValueImmutableFields:OFF -Xep:EffectivelyPrivate:OFF -XepOpt:UnusedMethod:ExemptingMethodAnnotations=org.apache.beam.sdk.transforms.DoFn.Setup -XepExcludedPaths:.*/target/generated.* -XepOpt:NullAway:AnnotatedPackages=io.lancebeam</errorprone>
   </properties>
 
   <dependencyManagement>
@@ -204,7 +206,7 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
+              <failOnWarning>${lint.strict}</failOnWarning>
               <compilerArgs>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>

@@ -21,14 +21,24 @@ final class WarmEvaluators {
   private static final long IDLE_SECONDS = 30;
   private static final Deque<Idle> IDLE = new ArrayDeque<>();
 
-  private record Idle(String run, Evaluator evaluator, long since) {}
+  /** Compared by identity: two copies of a user's function may well be equal. */
+  private static final class Idle {
+    final String run;
+    final Evaluator evaluator;
+    
+
+    Idle(String run, Evaluator evaluator) {
+      this.run = run;
+      this.evaluator = evaluator;
+    }
+  }
 
   private WarmEvaluators() {}
 
   /** Does the work with an evaluator that no other thread uses meanwhile. */
   static <T> T with(JobHeader job, Evaluator template, Function<Evaluator, T> work) {
-    List<Idle> found = remove(idle -> idle.run().equals(job.run()), 1);
-    Evaluator evaluator = found.isEmpty() ? setUp(job, template) : found.get(0).evaluator();
+    List<Idle> found = remove(idle -> idle.run.equals(job.run()), 1);
+    Evaluator evaluator = found.isEmpty() ? setUp(job, template) : found.get(0).evaluator;
     T result;
     try {
       result = work.apply(evaluator);
@@ -36,28 +46,28 @@ final class WarmEvaluators {
       tearDown(evaluator);
       throw e;
     }
-    long now = System.nanoTime();
+    Idle returned = new Idle(job.run(), evaluator);
     synchronized (IDLE) {
-      IDLE.push(new Idle(job.run(), evaluator, now));
+      IDLE.push(returned);
     }
     CompletableFuture.delayedExecutor(IDLE_SECONDS, TimeUnit.SECONDS)
-        .execute(() -> release(idle -> idle.since() - now <= 0));
+        .execute(() -> release(returned::equals));
     return result;
   }
 
   /** Tears down the evaluators that a job left in this JVM. */
   static void release(JobHeader job) {
-    release(idle -> idle.run().equals(job.run()));
+    release(idle -> idle.run.equals(job.run()));
   }
 
   private static void release(Predicate<Idle> which) {
-    remove(which, Integer.MAX_VALUE).forEach(idle -> tearDown(idle.evaluator()));
+    remove(which, Integer.MAX_VALUE).forEach(idle -> tearDown(idle.evaluator));
   }
 
   private static List<Idle> remove(Predicate<Idle> which, int most) {
     synchronized (IDLE) {
       List<Idle> removed = IDLE.stream().filter(which).limit(most).toList();
-      IDLE.removeIf(idle -> removed.stream().anyMatch(gone -> gone == idle));
+      removed.forEach(IDLE::remove);
       return removed;
     }
   }

@@ -163,10 +163,7 @@ public record KeySpec(
   /** Orders two cells of the column whose greatest value wins. NULL is the least. */
   @SuppressWarnings("unchecked") // Every ordered type decodes to a class comparable with itself.
   Comparator<In> ranking() {
-    if (greatest == null) {
-      return (a, b) -> 0;
-    }
-    ValueDecoder decoder = ValueDecoder.of(greatest.type());
+    ValueDecoder decoder = greatest == null ? in -> null : ValueDecoder.of(greatest.type());
     return (a, b) -> {
       Object first = decoder.read(a);
       Object second = decoder.read(b);

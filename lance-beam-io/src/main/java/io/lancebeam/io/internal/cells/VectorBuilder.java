@@ -198,7 +198,7 @@ final class VectorBuilder {
 
   /** Every buffer is an allocation of its own, and so has the alignment that decimals need. */
   private static ArrowBuf copy(byte[] bytes, int length, BufferAllocator allocator) {
-    ArrowBuf buffer = allocator.buffer(length / 64 * 64 + 64L);
+    ArrowBuf buffer = allocator.buffer((length | 63) + 1L);
     buffer.writeBytes(bytes, 0, length);
     return buffer;
   }

@@ -3,6 +3,7 @@ package io.lancebeam.io.internal.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lancebeam.io.internal.cells.In;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -48,13 +49,14 @@ public final class Transactions {
   public record Transaction(String operation, Map<String, String> properties) {}
 
   /** A protobuf field: its varint, or the range of its bytes. */
-  private record Field(int number, long value, byte[] bytes, int start) {
+  @SuppressWarnings("ArrayRecordComponent") // Fields are never compared.
+ private record Field(int number, long value, byte[] file, int start) {
     List<Field> fields() {
-      return Transactions.fields(bytes, start, (int) value);
+      return Transactions.fields(file, start, (int) value);
     }
 
     String text() {
-      return new String(bytes, start, (int) value, UTF_8);
+      return new String(file, start, (int) value, UTF_8);
     }
   }
 

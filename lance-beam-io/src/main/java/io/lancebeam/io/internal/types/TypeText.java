@@ -3,7 +3,6 @@ package io.lancebeam.io.internal.types;
 import io.lancebeam.io.InvalidInputException;
 import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.Limits;
-import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -127,12 +126,11 @@ public final class TypeText {
       return close(")", Type.temporal(kind, unit));
     }
     String zone = next().replace("'", "");
-    try {
-      ZoneId.of(zone).getRules();
-      return close(")", Type.timestamp(unit, zone));
-    } catch (DateTimeException e) {
-      throw unexpected(zone, "a time zone such as 'UTC'");
+    if (!ZoneId.getAvailableZoneIds().contains(zone)
+        && !zone.matches("[+-][01][0-9](:?[0-5][0-9])?")) {
+      throw unexpected(zone, "a time zone such as 'UTC' or '+01:00'");
     }
+    return close(")", Type.timestamp(unit, zone));
   }
 
   private Type struct(int depth) {

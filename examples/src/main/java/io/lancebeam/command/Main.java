@@ -1,0 +1,73 @@
+package io.lancebeam.command;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lancebeam.display.Display;
+import io.lancebeam.io.ConflictException;
+import io.lancebeam.io.InvalidInputException;
+import java.io.BufferedOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
+import java.util.Arrays;
+import java.util.List;
+
+/** The entry point, for the {@code lance-beam} script and for {@code spark-submit}. */
+public final class Main {
+  private Main() {}
+
+  /** Runs a command, and exits with its status. */
+  public static void main(String[] args) {
+    boolean verbose = Arrays.asList(args).contains("--verbose");
+    System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", verbose ? "info" : "off");
+    PrintStream out =
+        new PrintStream(
+            new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)), false, UTF_8);
+    int status =
+        run(
+            Arrays.asList(args),
+            out,
+            new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
+    out.flush();
+    System.exit(status);
+  }
+
+  /** Runs a command, and returns its status: 0 done, 2 bad input or usage, 3 conflict, 1 else. */
+  static int run(List<String> args, PrintStream out, PrintStream err) {
+    if (args.isEmpty()
+        || args.contains("--help")
+        || args.contains("-h")
+        || args.get(0).equals("help")) {
+      (args.isEmpty() ? err : out).print(Command.help());
+      return args.isEmpty() ? 2 : 0;
+    }
+    try {
+      Command command = Command.named(args.get(0));
+      command.run(Invocation.parse(command, args.subList(1, args.size()), out, err));
+      return 0;
+    } catch (RuntimeException | OutOfMemoryError e) {
+      if (args.contains("--verbose")) {
+        e.printStackTrace(err);
+      }
+      err.println("lance-beam: " + Display.printable(describe(e)));
+      return e instanceof InvalidInputException || e instanceof UsageException
+          ? 2
+          : e instanceof ConflictException ? 3 : 1;
+    }
+  }
+
+  private static String describe(Throwable error) {
+    if (error.getClass().getName().startsWith("io.lancebeam.")) {
+      return String.valueOf(error.getMessage());
+    }
+    Throwable cause = error;
+    while (cause.getCause() != null) {
+      cause = cause.getCause();
+    }
+    String hint =
+        cause instanceof OutOfMemoryError
+            ? " Raise the heap, as in JAVA_OPTS=-Xmx4g, or lower --lanceMemoryMb."
+            : " Add --verbose for details.";
+    return cause.toString().lines().findFirst().orElse("") + hint;
+  }
+}

@@ -1,0 +1,10 @@
+package io.lancebeam.command;
+
+/** The command line is wrong. */
+final class UsageException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  UsageException(String message) {
+    super(message + " See lance-beam --help.");
+  }
+}

@@ -1,0 +1,159 @@
+package io.lancebeam.display;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.lancebeam.io.LanceIO;
+import io.lancebeam.io.WriteReport;
+import java.io.UncheckedIOException;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.values.Row;
+import org.jspecify.annotations.Nullable;
+
+/** Rows and reports as text. Control characters in users' data never reach the terminal. */
+public final class Display {
+  private static final int WIDEST_CELL = 60;
+  private static final ObjectMapper JSON =
+      new ObjectMapper().enable(JsonGenerator.Feature.WRITE_BIGDECIMAL_AS_PLAIN);
+
+  private Display() {}
+
+  /** The first rows of a read, in columns. */
+  public static String table(LanceIO.Read read, long limit) {
+    List<List<String>> lines = new ArrayList<>(List.of(read.readSchema().getFieldNames()));
+    try (Stream<Row> rows = read.stream()) {
+      Iterator<Row> each = rows.iterator();
+      while (lines.size() <= limit && each.hasNext()) {
+        lines.add(each.next().getValues().stream().map(Display::cell).toList());
+      }
+      int count = lines.size() - 1;
+      return grid(lines)
+          + "\n("
+          + (each.hasNext() ? "the first " : "")
+          + count
+          + (count == 1 ? " row)" : " rows)");
+    }
+  }
+
+  /** Lines of cells, aligned, with a rule below the first. */
+  public static String grid(List<List<String>> cells) {
+    List<List<String>> lines =
+        new ArrayList<>(
+            cells.stream().map(line -> line.stream().map(Display::printable).toList()).toList());
+    int[] widths = new int[lines.get(0).size()];
+    Arrays.setAll(
+        widths,
+        column -> lines.stream().mapToInt(line -> line.get(column).length()).max().orElse(0));
+    lines.add(1, Arrays.stream(widths).mapToObj("-"::repeat).toList());
+    return lines.stream()
+        .map(
+            line ->
+                IntStream.range(0, widths.length)
+                    .mapToObj(i -> line.get(i) + " ".repeat(widths[i] - line.get(i).length()))
+                    .collect(Collectors.joining("  "))
+                    .stripTrailing())
+        .collect(Collectors.joining("\n"));
+  }
+
+  private static String cell(@Nullable Object value) {
+    Object plain = plain(value);
+    String text =
+        value instanceof byte[] bytes
+            ? "0x" + HexFormat.of().formatHex(bytes, 0, Math.min(bytes.length, WIDEST_CELL))
+            : plain == null ? "NULL" : plain instanceof String string ? string : json(value);
+    return text.length() > WIDEST_CELL ? text.substring(0, WIDEST_CELL - 3) + "..." : text;
+  }
+
+  /** A row or value as JSON: bytes in Base64, and dates and times in ISO 8601. */
+  public static String json(@Nullable Object value) {
+    try {
+      return JSON.writeValueAsString(plain(value));
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static @Nullable Object plain(@Nullable Object value) {
+    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+    if (value instanceof Row row) {
+      row.getSchema().getFieldNames().forEach(name -> fields.put(name, plain(row.getValue(name))));
+      return fields;
+    } else if (value instanceof Map<?, ?> map) {
+      map.forEach((key, item) -> fields.put(String.valueOf(plain(key)), plain(item)));
+      return fields;
+    } else if (value instanceof List<?> list) {
+      return list.stream().<@Nullable Object>map(Display::plain).toList();
+    } else if (value instanceof byte[] bytes) {
+      return Base64.getEncoder().encodeToString(bytes);
+    } else if (value instanceof LocalDateTime time) {
+      return java.time.format.DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);
+    } else if (value instanceof LocalTime time) {
+      return java.time.format.DateTimeFormatter.ISO_LOCAL_TIME.format(time);
+    }
+    return value == null || value instanceof Number || value instanceof Boolean
+        ? value
+        : value.toString();
+  }
+
+  /** A report for people. */
+  public static String report(WriteReport report) {
+    String outcome =
+        report.isAlreadyCommitted()
+            ? "was committed earlier, as version " + report.getVersionAfter()
+            : report.isCommitted()
+                ? "committed version " + report.getVersionAfter()
+                : (report.isDryRun() ? "dry run, nothing written" : "nothing to change")
+                    + "; still at version "
+                    + report.getVersionAfter();
+    StringBuilder text =
+        new StringBuilder(
+            printable(report.getOperation() + " on " + report.getTable() + ": " + outcome));
+    BiConsumer<String, OptionalLong> line =
+        (name, count) ->
+            count.ifPresent(
+                value -> text.append(String.format(Locale.ROOT, "\n  %-26s%,14d", name, value)));
+    BiConsumer<String, Long> ifAny =
+        (name, count) ->
+            line.accept(name, count == 0 ? OptionalLong.empty() : OptionalLong.of(count));
+    line.accept("rows matched", report.getRowsMatched());
+    line.accept("rows changed", report.getRowsChanged());
+    line.accept("unmatched in the table", report.getRowsUnmatchedInTable());
+    line.accept("unmatched in the source", report.getRowsUnmatchedInSource());
+    ifAny.accept("NULL keys in the table", report.getNullKeysInTable().orElse(0));
+    ifAny.accept("NULL keys in the source", report.getNullKeysInSource().orElse(0));
+    ifAny.accept("rows inserted", report.getRowsInserted());
+    ifAny.accept("bad rows", report.getBadRows().orElse(0));
+    ifAny.accept("rows appended meanwhile", report.getRowsAppendedMeanwhile());
+    ifAny.accept("fragments written", report.getFragmentsWritten());
+    ifAny.accept("fragments reused", report.getFragmentsReused());
+    ifAny.accept("bytes written", report.getBytesWritten());
+    if (!report.getIndexesLosingCoverage().isEmpty()) {
+      text.append("\n  Rebuild these indexes in full: ")
+          .append(printable(String.join(", ", report.getIndexesLosingCoverage())));
+    }
+    return text.toString();
+  }
+
+  /** The text with each control character written as an escape. */
+  public static String printable(String text) {
+    return Pattern.compile("\\p{Cc}")
+        .matcher(text)
+        .replaceAll(control -> String.format("\\\\u%04x", (int) control.group().charAt(0)));
+  }
+}
