@@ -53,7 +53,8 @@ record Invocation(
         flags.add(argument);
       }
     }
-    if (command.flags().contains("dryRun") || command == Command.DEMO) {
+    // The other commands need no runner, or are small enough for the DirectRunner.
+    if (command.flags().contains("dryRun") || flags.contains("--runner=SparkRunner")) {
       addDefaultRunner(flags);
     }
     try {

@@ -49,20 +49,26 @@ public final class Main {
       if (args.contains("--verbose")) {
         e.printStackTrace(err);
       }
-      err.println("lance-beam: " + Display.printable(describe(e)));
-      return e instanceof InvalidInputException || e instanceof UsageException
+      Throwable cause = cause(e);
+      err.println("lance-beam: " + Display.printable(describe(cause)));
+      return cause instanceof InvalidInputException || cause instanceof UsageException
           ? 2
-          : e instanceof ConflictException ? 3 : 1;
+          : cause instanceof ConflictException ? 3 : 1;
     }
   }
 
-  private static String describe(Throwable error) {
-    if (error.getClass().getName().startsWith("io.lancebeam.")) {
-      return String.valueOf(error.getMessage());
-    }
-    Throwable cause = error;
-    while (cause.getCause() != null) {
-      cause = cause.getCause();
+  /** Our own error, if a runner wrapped one, or else the first cause of all. */
+  private static Throwable cause(Throwable error) {
+    return isOurs(error) || error.getCause() == null ? error : cause(error.getCause());
+  }
+
+  private static boolean isOurs(Throwable error) {
+    return error.getClass().getName().startsWith("io.lancebeam.");
+  }
+
+  private static String describe(Throwable cause) {
+    if (isOurs(cause)) {
+      return String.valueOf(cause.getMessage());
     }
     String hint =
         cause instanceof OutOfMemoryError

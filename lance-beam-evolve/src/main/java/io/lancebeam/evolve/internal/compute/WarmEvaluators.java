@@ -25,7 +25,6 @@ final class WarmEvaluators {
   private static final class Idle {
     final String run;
     final Evaluator evaluator;
-    
 
     Idle(String run, Evaluator evaluator) {
       this.run = run;

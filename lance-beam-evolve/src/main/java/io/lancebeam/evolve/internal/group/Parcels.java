@@ -4,10 +4,10 @@ import io.lancebeam.evolve.internal.sort.Run;
 import io.lancebeam.evolve.internal.sort.Sorter;
 import io.lancebeam.io.internal.cells.In;
 import io.lancebeam.io.internal.table.FragmentState;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.apache.beam.sdk.util.SerializableUtils;
 
 /**
  * The keys and chunks of the shuffle by fragment. A chunk's first byte tells what it holds: rows
@@ -55,18 +55,14 @@ final class Parcels {
   }
 
   static byte[] pack(Serializable value) {
-    byte[] bytes = org.apache.beam.sdk.util.SerializableUtils.serializeToByteArray(value);
+    byte[] bytes = SerializableUtils.serializeToByteArray(value);
     return ByteBuffer.allocate(1 + bytes.length).put(RUN).put(bytes).array();
   }
 
   static <T> T unpack(byte[] chunk, Class<T> type) {
-    try {
-      return type.cast(
-          new java.io.ObjectInputStream(new ByteArrayInputStream(chunk, 1, chunk.length))
-              .readObject());
-    } catch (IOException | ClassNotFoundException e) {
-      throw new IllegalStateException(e);
-    }
+    return type.cast(
+        SerializableUtils.deserializeFromByteArray(
+            Arrays.copyOfRange(chunk, 1, chunk.length), type.getName()));
   }
 
   /** Feeds a group's rows and runs to a sorter. */

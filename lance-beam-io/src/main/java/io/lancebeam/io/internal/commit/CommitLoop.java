@@ -43,6 +43,7 @@ public final class CommitLoop {
   private final TableRef table;
   private final History history;
   private long newestSeen;
+  private String lastFailure = "Other writers kept winning the race.";
 
   /** A version that Lance reported as ours, on top of versions that we had not judged. */
   private long landed;
@@ -71,15 +72,16 @@ public final class CommitLoop {
         }
         races++;
       } catch (StorageException e) {
-        LOG.warn("A commit attempt failed. {}", e.getMessage());
+        lastFailure = String.valueOf(e.getMessage());
+        LOG.warn("A commit attempt failed. {}", lastFailure);
         if (++failures > MOST_FAILURES) {
-          throw unknown(String.valueOf(e.getMessage()));
+          throw unknown(lastFailure);
         }
       }
       pause(races + 3 * failures);
     }
     if (failures > 0 || landed > 0) {
-      throw unknown("Other writers kept winning the race.");
+      throw unknown(lastFailure);
     }
     throw new ConflictException(
         newestSeen,
@@ -117,7 +119,7 @@ public final class CommitLoop {
                 .formatted(table, plan.pin().version(), describe(conflict)));
       }
       if (!mayCommit) {
-        throw new StorageException("Every attempt failed, and the last may still be under way.");
+        throw unknown(lastFailure);
       }
       return swap(latest, ((Decision.Rebase) decision).rowsAppended());
     }

@@ -51,7 +51,7 @@ public final class Swap {
             .writeParams(table.storage().options())
             .maxRetries(1);
     if (edit instanceof Edit.Replace replace) {
-      commit.storageFormat(replace.format().version());
+      commit.storageFormat("v" + replace.format().version().replace('.', '_'));
     }
     Transaction.Builder builder =
         new Transaction.Builder()

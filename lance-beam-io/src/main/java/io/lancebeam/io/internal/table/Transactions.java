@@ -3,7 +3,6 @@ package io.lancebeam.io.internal.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lancebeam.io.internal.cells.In;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -50,7 +49,7 @@ public final class Transactions {
 
   /** A protobuf field: its varint, or the range of its bytes. */
   @SuppressWarnings("ArrayRecordComponent") // Fields are never compared.
- private record Field(int number, long value, byte[] file, int start) {
+  private record Field(int number, long value, byte[] file, int start) {
     List<Field> fields() {
       return Transactions.fields(file, start, (int) value);
     }
