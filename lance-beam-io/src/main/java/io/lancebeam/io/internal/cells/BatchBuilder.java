@@ -21,7 +21,8 @@ public final class BatchBuilder {
 
   private final VectorBuilder[] vectors;
   private final long paddingBytes;
-  private int rows;
+  private boolean withUnusedNulls;
+ private int rows;
   private long bytes;
 
   /** The schema must be one that {@link ArrowTypes} made for these columns. */
@@ -34,6 +35,20 @@ public final class BatchBuilder {
             .filter(type -> type.contains(t -> t.size() > 0))
             .mapToLong(Type::estimatedBytes)
             .sum();
+  }
+
+  /** A builder of batches in a form that keeps Lance from misreading nested lists. */
+  public static BatchBuilder forLance(List<Column> columns, Schema schema) {
+    BatchBuilder builder = new BatchBuilder(columns, schema);
+    builder.withUnusedNulls = true;
+    builder.begin();
+    return builder;
+  }
+
+  private void begin() {
+    for (int i = 0; withUnusedNulls && i < vectors.length; i++) {
+      vectors[i].beginWithUnusedNulls();
+    }
   }
 
   /** Reads one row. */
@@ -63,13 +78,7 @@ public final class BatchBuilder {
     return rows >= ROWS || bytes >= BYTES;
   }
 
-  /** As {@link #drain}, in a form that keeps Lance from misreading nested lists. */
-  public ArrowRecordBatch drainForLance(BufferAllocator allocator) {
-    for (VectorBuilder vector : vectors) {
-      vector.addUnusedNulls();
-    }
-    return drain(allocator);
-  }
+  
 
   /** The rows so far, which the caller closes. The builder is empty afterwards. */
   public ArrowRecordBatch drain(BufferAllocator allocator) {
@@ -84,6 +93,7 @@ public final class BatchBuilder {
       buffers.forEach(ArrowBuf::close);
       rows = 0;
       bytes = 0;
+ begin();
     }
   }
 }

@@ -121,18 +121,18 @@ final class VectorBuilder {
 
   /**
    * Lance 7 misreads a page of lists inside lists unless the page records NULLs. A NULL that stands
-   * after the last element, in no list, makes it record them and changes no value.
+   * before the first element, in no list, makes it record them and changes no value.
    */
-  void addUnusedNulls() {
-    if (offsetWidth > 0
-        && children.length > 0
-        && children[children.length - 1].type.contains(Type::isRepeated)) {
+  void beginWithUnusedNulls() {
+    for (VectorBuilder child : children) {
+      child.beginWithUnusedNulls();
+    }
+    if (type.isRepeated() && children[children.length - 1].type.contains(Type::isRepeated)) {
       for (int i = 0; i < children.length; i++) {
         children[i].appendBlank(i == children.length - 1);
       }
-    }
-    for (VectorBuilder child : children) {
-      child.addUnusedNulls();
+      offsets.clear();
+      offsets.writeFixed(1, offsetWidth);
     }
   }
 
@@ -165,7 +165,8 @@ final class VectorBuilder {
     count = 0;
     nulls.clear();
     booleans.clear();
-    offsets.truncate(offsetWidth);
+    offsets.clear();
+ offsets.writeFixed(0, offsetWidth);
     data = data.size() > 2 * BatchBuilder.BYTES ? new Out() : data;
     data.clear();
   }

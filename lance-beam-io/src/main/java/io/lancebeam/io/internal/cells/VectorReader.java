@@ -1,4 +1,5 @@
 package io.lancebeam.io.internal.cells;
+import org.apache.arrow.vector.BaseVariableWidthViewVector;
 
 import io.lancebeam.io.internal.Limits;
 import io.lancebeam.io.internal.types.ArrowTypes;
@@ -81,6 +82,12 @@ public interface VectorReader {
       case INTEGER, DATE, TIME, TIMESTAMP, DURATION -> integers(type, vector.getDataBuffer());
       case FLOAT, DECIMAL -> raw(vector.getDataBuffer(), type.width());
       case TEXT, BYTES -> {
+        if (vector instanceof BaseVariableWidthViewVector views) {
+          yield (index, out) -> {
+            byte[] value = views.get(index);
+            out.writeSized(value, 0, value.length);
+          };
+        }
         ArrowBuf data = vector.getDataBuffer();
         IntToLongFunction offsets = offsets(type, vector);
         yield (index, out) -> {

@@ -62,7 +62,7 @@ public final class DataFileWriter implements AutoCloseable {
         ArrowTypes.toSchema(
             columns.stream().map(column -> Encodings.written(column, format)).toList(),
             format.layout());
-    this.batch = new BatchBuilder(columns, schema);
+    this.batch = format.keepsNullStructs() ? BatchBuilder.forLance(columns, schema) : new BatchBuilder(columns, schema);
     this.writing = new FutureTask<>(() -> write(schema));
     Thread thread = new Thread(writing, "lance-beam-file-writer");
     thread.setDaemon(true);
@@ -127,9 +127,7 @@ public final class DataFileWriter implements AutoCloseable {
   private void flush() {
     send(
         Optional.of(
-            format.keepsNullStructs()
-                ? batch.drainForLance(Native.allocator())
-                : batch.drain(Native.allocator())));
+            batch.drain(Native.allocator())));
   }
 
   private void send(Optional<ArrowRecordBatch> next) {

@@ -53,14 +53,14 @@ public final class DataFiles {
       TableRef table, NewFile file, List<Column> columns, Predicate<Out> test) {
     Out row = new Out();
     try (LanceFileReader reader = open(table, file);
-        ArrowReader batches = reader.readAll(Column.names(columns), null, 8192)) {
-      VectorSchemaRoot root = batches.getVectorSchemaRoot();
-      while (batches.loadNextBatch()) {
+        BatchReader batches = new BatchReader(reader.readAll(Column.names(columns), null, 8192))) {
+ VectorSchemaRoot root = batches.root();
+ while (batches.next()) {
         List<VectorReader> cells =
             columns.stream()
                 .map(
                     column ->
-                        VectorReader.of(column.type(), root.getVector(column.name()), batches))
+                        VectorReader.of(column.type(), root.getVector(column.name()), batches.dictionaries()))
                 .toList();
         for (int i = 0; i < root.getRowCount(); i++) {
           row.clear();

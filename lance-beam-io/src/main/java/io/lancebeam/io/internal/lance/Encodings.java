@@ -25,7 +25,7 @@ final class Encodings {
   }
 
   /**
-   * The column as a file holds it: elements are nullable, for {@link BatchBuilder#drainForLance}.
+   * The column as a file holds it: elements are nullable, for {@link BatchBuilder#forLance}.
    */
   static Column written(Column column, Format format) {
     return format.keepsNullStructs() ? adapt(column, false, true) : column;

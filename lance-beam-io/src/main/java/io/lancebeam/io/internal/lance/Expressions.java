@@ -69,7 +69,7 @@ public final class Expressions {
             + number.name();
     try (Dataset table =
             Schemas.inMemory(schema, FORMAT, () -> Optional.ofNullable(batches.poll()));
-        ArrowReader reader = table.sql(query).tableName("t").intoBatchRecords()) {
+        BatchReader reader = new BatchReader(table.sql(query).tableName("t").intoBatchRecords())) {
       return read(reader, count, results);
     } catch (Exception e) {
       throw Errors.invalid(
@@ -84,7 +84,7 @@ public final class Expressions {
   }
 
   private static ArrowRecordBatch numbered(List<Column> columns, Schema schema, In in, int count) {
-    BatchBuilder batch = new BatchBuilder(columns, schema);
+    BatchBuilder batch = BatchBuilder.forLance(columns, schema);
 
     In numberedRow = new In();
     Out row = new Out();
@@ -97,15 +97,15 @@ public final class Expressions {
       }
       batch.append(numberedRow.at(row.array(), 0));
     }
-    return batch.drainForLance(Native.allocator());
+    return batch.drain(Native.allocator());
   }
 
-  private static Type read(ArrowReader reader, int count, Out results) throws IOException {
-    VectorSchemaRoot root = reader.getVectorSchemaRoot();
-    Type type = VectorReader.columnOf(root.getSchema().getFields().get(0), reader).type();
+  private static Type read(BatchReader reader, int count, Out results) throws IOException {
+    VectorSchemaRoot root = reader.root();
+    Type type = VectorReader.columnOf(root.getSchema().getFields().get(0), reader.dictionaries()).type();
     long read = 0;
-    while (reader.loadNextBatch()) {
-      VectorReader values = VectorReader.of(type, root.getVector(0), reader);
+    while (reader.next()) {
+      VectorReader values = VectorReader.of(type, root.getVector(0), reader.dictionaries());
       for (int i = 0; i < root.getRowCount(); i++) {
         values.write(i, results);
       }

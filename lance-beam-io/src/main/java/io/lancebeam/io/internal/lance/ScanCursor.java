@@ -42,7 +42,7 @@ public final class ScanCursor implements RowCursor {
   private final IntPredicate[] nulls;
   private final Deque<AutoCloseable> sliceResources = new ArrayDeque<>();
   private final Deque<AutoCloseable> batchResources = new ArrayDeque<>();
-  private @Nullable ArrowReader batches;
+  private @Nullable BatchReader batches;
   private long[] addresses = new long[0];
   private int index;
 
@@ -109,8 +109,8 @@ public final class ScanCursor implements RowCursor {
   private boolean nextBatch() throws Exception {
     closeAll(batchResources);
     while (true) {
-      if (batches != null && batches.loadNextBatch()) {
-        if (batches.getVectorSchemaRoot().getRowCount() > 0) {
+      if (batches != null && batches.next()) {
+        if (batches.root().getRowCount() > 0) {
           bind(batches);
           return true;
         }
@@ -129,13 +129,13 @@ public final class ScanCursor implements RowCursor {
               stored.stream().map(TableColumn::name).toList(),
               fetchesBlobs);
       sliceResources.push(scanner);
-      batches = scanner.scanBatches();
+      batches = new BatchReader(scanner.scanBatches());
       sliceResources.push(batches);
     }
   }
 
-  private void bind(ArrowReader batch) throws IOException {
-    VectorSchemaRoot root = batch.getVectorSchemaRoot();
+  private void bind(BatchReader batch) throws IOException {
+    VectorSchemaRoot root = batch.root();
     ArrowBuf buffer = ((UInt8Vector) root.getVector(Addresses.ROW_ADDRESS.name())).getDataBuffer();
     addresses = addresses.length == root.getRowCount() ? addresses : new long[root.getRowCount()];
     buffer
@@ -164,7 +164,7 @@ public final class ScanCursor implements RowCursor {
         readers[i] = blobs;
         nulls[i] = blobs::isNull;
       } else {
-        readers[i] = VectorReader.of(column.type(), vector, batch);
+        readers[i] = VectorReader.of(column.type(), vector, batch.dictionaries());
         nulls[i] = vector::isNull;
       }
     }

@@ -1,4 +1,5 @@
 package io.lancebeam.io.internal.table;
+import com.fasterxml.jackson.annotation.JsonIgnore;
 
 import java.io.Serializable;
 import java.util.List;
@@ -23,7 +24,8 @@ public record NewFile(
     implements Serializable {
   public static final int NEW_FRAGMENT = -1;
 
-  public boolean isNewFragment() {
+  @JsonIgnore // Checkpoints store this record as JSON.
+ public boolean isNewFragment() {
     return fragment == NEW_FRAGMENT;
   }
 }

@@ -1,0 +1,49 @@
+package io.lancebeam.io.internal.table;
+
+import io.lancebeam.io.internal.cells.In;
+import java.util.Locale;
+import java.util.Optional;
+import io.lancebeam.io.internal.cells.Out;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.UUID;
+
+/** Reads a version's manifest straight from its file. Field numbers are from Lance's table.proto. */
+public final class Manifests {
+  private static final int FOOTER_BYTES = 16;
+  private static final int SCHEMA_FIELD = 1;
+  private static final int FIELD_NAME = 2;
+
+  private Manifests() {}
+
+  static Optional<Message> read(TableRef table, long version) {
+    String versions = table.folder() + "/_versions/";
+    String reversed = String.format(Locale.ROOT, "%20s", Long.toUnsignedString(~version)).replace(' ', '0');
+    return table.storage().readIfExists(versions + reversed + ".manifest")
+        .or(() -> table.storage().readIfExists(versions + version + ".manifest"))
+        .map(file -> new Message(file, 0, file.length).section(new In().at(file, file.length - FOOTER_BYTES).readLong()));
+  }
+
+  /** The manifest with every field under a name that no column has, and all else as it is. */
+  public static Optional<byte[]> withFieldNamesHidden(Snapshot snapshot) {
+    return read(snapshot.table(), snapshot.version()).map(Manifests::hideFieldNames);
+  }
+
+  private static byte[] hideFieldNames(Message manifest) {
+    Out out = new Out();
+    for (Message.Field field : manifest.fields()) {
+      if (field.number() != SCHEMA_FIELD) {
+        field.whole().copyTo(out);
+        continue;
+      }
+      // Of two values of one protobuf field, the last counts.
+      byte[] name = UUID.randomUUID().toString().getBytes(UTF_8);
+      Out renamed = new Out();
+      field.content().copyTo(renamed);
+      renamed.writeByte(FIELD_NAME << 3 | 2);
+      renamed.writeSized(name, 0, name.length);
+      out.writeByte(SCHEMA_FIELD << 3 | 2);
+      out.writeSized(renamed);
+    }
+    return out.toArray();
+  }
+}
