@@ -125,6 +125,10 @@ final class BroadcastJoin {
 
     @FinishBundle
     public void finish(FinishBundleContext context) {
+      // The DirectRunner runs empty bundles until the side input is ready; output would keep it busy.
+      if (counts.equals(Tally.EMPTY)) {
+        return;
+      }
       org.joda.time.Instant end = GlobalWindow.INSTANCE.maxTimestamp();
       context.output(new Joined.Counts(counts), end, GlobalWindow.INSTANCE);
       context.output(MATCHED, KV.of(0L, matched.toByteArray()), end, GlobalWindow.INSTANCE);

@@ -14,14 +14,11 @@ import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Turns rows of cells into Arrow record batches. */
 public final class BatchBuilder {
-  /** The size at which a batch is full. */
-  static final int BYTES = 2 << 20;
-
-  private static final int ROWS = 1 << 16;
+  
 
   private final VectorBuilder[] vectors;
   private final long paddingBytes;
-  private boolean withUnusedNulls;
+  
  private int rows;
   private long bytes;
 
@@ -37,19 +34,7 @@ public final class BatchBuilder {
             .sum();
   }
 
-  /** A builder of batches in a form that keeps Lance from misreading nested lists. */
-  public static BatchBuilder forLance(List<Column> columns, Schema schema) {
-    BatchBuilder builder = new BatchBuilder(columns, schema);
-    builder.withUnusedNulls = true;
-    builder.begin();
-    return builder;
-  }
-
-  private void begin() {
-    for (int i = 0; withUnusedNulls && i < vectors.length; i++) {
-      vectors[i].beginWithUnusedNulls();
-    }
-  }
+  
 
   /** Reads one row. */
   public void append(In in) {
@@ -74,8 +59,9 @@ public final class BatchBuilder {
     return rows;
   }
 
-  public boolean isFull() {
-    return rows >= ROWS || bytes >= BYTES;
+  /** About how many bytes the rows take. */
+  public long bytes() {
+    return bytes;
   }
 
   
@@ -93,7 +79,7 @@ public final class BatchBuilder {
       buffers.forEach(ArrowBuf::close);
       rows = 0;
       bytes = 0;
- begin();
+ 
     }
   }
 }

@@ -14,7 +14,9 @@ import org.apache.arrow.vector.types.pojo.Field;
 
 /** Collects cells in Arrow's buffer layout, on the heap, so that each buffer is copied out once. */
 final class VectorBuilder {
-  private final Type type;
+  private static final int MOST_BYTES_KEPT = 4 << 20;
+
+ private final Type type;
   private final Family family;
   private final int width;
   private final boolean nullable;
@@ -119,22 +121,7 @@ final class VectorBuilder {
     }
   }
 
-  /**
-   * Lance 7 misreads a page of lists inside lists unless the page records NULLs. A NULL that stands
-   * before the first element, in no list, makes it record them and changes no value.
-   */
-  void beginWithUnusedNulls() {
-    for (VectorBuilder child : children) {
-      child.beginWithUnusedNulls();
-    }
-    if (type.isRepeated() && children[children.length - 1].type.contains(Type::isRepeated)) {
-      for (int i = 0; i < children.length; i++) {
-        children[i].appendBlank(i == children.length - 1);
-      }
-      offsets.clear();
-      offsets.writeFixed(1, offsetWidth);
-    }
-  }
+  
 
   /** Moves the content out, in the order of an Arrow record batch. */
   void drain(List<ArrowFieldNode> nodes, List<ArrowBuf> buffers, BufferAllocator allocator) {
@@ -165,9 +152,8 @@ final class VectorBuilder {
     count = 0;
     nulls.clear();
     booleans.clear();
-    offsets.clear();
- offsets.writeFixed(0, offsetWidth);
-    data = data.size() > 2 * BatchBuilder.BYTES ? new Out() : data;
+    offsets.truncate(offsetWidth);
+    data = data.size() > MOST_BYTES_KEPT ? new Out() : data;
     data.clear();
   }
 

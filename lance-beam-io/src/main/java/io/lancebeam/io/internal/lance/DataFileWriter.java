@@ -35,7 +35,9 @@ import org.lance.fragment.DataFile;
  * #finish} abandons the file.
  */
 public final class DataFileWriter implements AutoCloseable {
-  private static final Counter FILES = Metrics.counter("lance-beam", "filesWritten");
+  private static final int BATCH_BYTES = 2 << 20;
+ private static final int BATCH_ROWS = 1 << 16;
+ private static final Counter FILES = Metrics.counter("lance-beam", "filesWritten");
   private static final Counter BYTES = Metrics.counter("lance-beam", "bytesWritten");
 
   private final TableRef table;
@@ -43,6 +45,7 @@ public final class DataFileWriter implements AutoCloseable {
   private final List<Column> columns;
   private final BatchBuilder batch;
   private final boolean losesNullStructs;
+ private final boolean onePage;
   private final BlockingQueue<Optional<ArrowRecordBatch>> queue = new ArrayBlockingQueue<>(1);
   private final FutureTask<List<FragmentMetadata>> writing;
   private volatile boolean abandoned;
@@ -60,9 +63,10 @@ public final class DataFileWriter implements AutoCloseable {
                 .anyMatch(column -> column.type().contains(type -> type.kind() == Kind.STRUCT));
     Schema schema =
         ArrowTypes.toSchema(
-            columns.stream().map(column -> Encodings.written(column, format)).toList(),
+            columns.stream().map(column -> Encodings.chosen(column, format)).toList(),
             format.layout());
-    this.batch = format.keepsNullStructs() ? BatchBuilder.forLance(columns, schema) : new BatchBuilder(columns, schema);
+    this.batch = new BatchBuilder(columns, schema);
+ this.onePage = Encodings.needsOnePage(columns, format);
     this.writing = new FutureTask<>(() -> write(schema));
     Thread thread = new Thread(writing, "lance-beam-file-writer");
     thread.setDaemon(true);
@@ -119,7 +123,7 @@ public final class DataFileWriter implements AutoCloseable {
 
   private void added() {
     rows++;
-    if (batch.isFull()) {
+    if (onePage ? batch.bytes() >= Encodings.ONE_PAGE_BYTES : batch.bytes() >= BATCH_BYTES || batch.rows() >= BATCH_ROWS) {
       flush();
     }
   }

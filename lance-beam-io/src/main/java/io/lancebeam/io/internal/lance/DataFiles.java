@@ -104,7 +104,11 @@ public final class DataFiles {
       }
     } catch (Exception e) {
       delete(table, file);
-      throw table
+      Errors.require(
+          !e.toString().contains("Error decoding batch"),
+          "Lance cannot read back the lists in %s that it wrote to %s. Lists of lists may take at most %s MiB in a fragment: use smaller fragments, or format 2.0.",
+          Errors.quote(lists), table, Encodings.ONE_PAGE_BYTES >> 20);
+ throw table
           .storage()
           .failure(
               "read back the columns " + Errors.quote(lists) + " just written to", table.uri(), e);

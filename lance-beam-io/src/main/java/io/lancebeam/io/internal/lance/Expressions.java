@@ -53,7 +53,7 @@ public final class Expressions {
         Stream.concat(Stream.of(number), inputs.stream()).map(Expressions::plain).toList();
     Schema schema =
         ArrowTypes.toSchema(
-            columns.stream().map(column -> Encodings.written(column, FORMAT)).toList(),
+            columns.stream().map(column -> Encodings.chosen(column, FORMAT)).toList(),
             FORMAT.layout());
     Deque<ArrowRecordBatch> batches = new ArrayDeque<>();
     if (count > 0) {
@@ -84,7 +84,7 @@ public final class Expressions {
   }
 
   private static ArrowRecordBatch numbered(List<Column> columns, Schema schema, In in, int count) {
-    BatchBuilder batch = BatchBuilder.forLance(columns, schema);
+    BatchBuilder batch = new BatchBuilder(columns, schema);
 
     In numberedRow = new In();
     Out row = new Out();

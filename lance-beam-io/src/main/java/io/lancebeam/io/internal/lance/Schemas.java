@@ -63,7 +63,7 @@ public final class Schemas {
     }
     Schema schema =
         ArrowTypes.toSchema(
-            columns.stream().map(column -> Encodings.declared(column, format)).toList(),
+            columns.stream().map(column -> Encodings.chosen(column, format)).toList(),
             format.layout());
     try (Dataset trial = inMemory(schema, format, Optional::empty)) {
       return of(trial, firstId);
