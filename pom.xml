@@ -247,5 +247,13 @@
         </plugins>
       </build>
     </profile>
+    <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks/harness</module>
+        <module>benchmarks/lance-spark</module>
+        <module>benchmarks/delta</module>
+      </modules>
+    </profile>
   </profiles>
 </project>

@@ -1,0 +1,24 @@
+package io.lancebeam.benchmarks.data;
+
+/** The systems that run side by side. */
+public enum Contender implements Labelled {
+  LANCE_BEAM,
+  LANCE_SPARK,
+  LANCE_SPARK_MERGE,
+  DELTA,
+  DELTA_DV,
+  FLOOR;
+
+  public boolean runs(Workload workload) {
+    return this != LANCE_SPARK_MERGE || workload == Workload.SPARSE_UPDATE;
+  }
+
+  /** The system of which this one is a variant, or itself. */
+  public Contender family() {
+    return switch (this) {
+      case LANCE_SPARK_MERGE -> LANCE_SPARK;
+      case DELTA_DV -> DELTA;
+      default -> this;
+    };
+  }
+}

@@ -1,0 +1,48 @@
+package io.lancebeam.benchmarks.data;
+
+import java.util.List;
+
+/** The jobs that run side by side. */
+public enum Workload implements Labelled {
+  DERIVE(6),
+  JOIN_ADD(4),
+  JOIN_ADD_COMPOSED(1.5),
+  JOIN_UPDATE(4),
+  SPARSE_UPDATE(1.5),
+  VECTORS(2),
+  UPSERT(2);
+
+  public static final int FRAGMENTS = 8;
+
+  private final double targetSpeedUp;
+
+  Workload(double targetSpeedUp) {
+    this.targetSpeedUp = targetSpeedUp;
+  }
+
+  /** How many times faster than lance-spark we mean to be. */
+  public double targetSpeedUp() {
+    return targetSpeedUp;
+  }
+
+  /** The same job, for a system that has only one way to state it. */
+  public Workload plain() {
+    return this == JOIN_ADD_COMPOSED ? JOIN_ADD : this;
+  }
+
+  public Change change(int rows) {
+    return switch (this) {
+      case DERIVE -> new Change(rows, 1000, 0, List.of(Column.NAME_HASH));
+      case JOIN_ADD, JOIN_ADD_COMPOSED -> new Change(rows, 900, 0, List.of(Column.TAG));
+      case JOIN_UPDATE -> new Change(rows, 900, 0, List.of(Column.NEW_NAME));
+      case SPARSE_UPDATE -> new Change(rows, 1, 0, List.of(Column.NEW_NAME));
+      case VECTORS -> new Change(rows / 4, 1000, 0, List.of(Column.VECTOR));
+      case UPSERT ->
+          new Change(
+              rows,
+              100,
+              rows / 100,
+              List.of(Column.ID, Column.NEW_NAME, Column.NEW_SCORE, Column.PAYLOAD));
+    };
+  }
+}

@@ -1,0 +1,75 @@
+package io.lancebeam.benchmarks.driver;
+
+import io.lancebeam.benchmarks.data.Change;
+import io.lancebeam.benchmarks.data.Column;
+import io.lancebeam.benchmarks.data.Contender;
+import io.lancebeam.benchmarks.data.Folders;
+import io.lancebeam.benchmarks.data.Workload;
+import io.lancebeam.benchmarks.files.FinishedColumns;
+import io.lancebeam.benchmarks.files.LanceFiles;
+import io.lancebeam.benchmarks.files.ParquetFiles;
+import io.lancebeam.benchmarks.worker.Order;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * The seeded data of one size. Each part is generated when first needed, and kept for later runs.
+ */
+final class Inputs {
+  /** Raise this when the data changes. */
+  private static final int VERSION = 1;
+
+  private interface Generator {
+    void write() throws IOException;
+  }
+
+  private final Path folder;
+  private final int rows;
+  private final Jvms jvms;
+
+  Inputs(Path work, int rows, Jvms jvms) {
+    this.folder = work.resolve("data-v" + VERSION + "-" + rows);
+    this.rows = rows;
+    this.jvms = jvms;
+  }
+
+  /** The order for a workload on the original table, which must be copied first. */
+  Order prepare(Workload workload, Contender system) throws IOException {
+    Change change = workload.change(rows);
+    boolean delta = system.family() == Contender.DELTA;
+    Path table = folder.resolve((delta ? system.label() : "lance") + "-" + change.tableRows());
+    Path source = folder.resolve(workload.plain().label());
+    Order order = new Order(Order.Action.RUN, system, workload.label(), rows, table, source);
+    if (delta) {
+      once(table, () -> jvms.execute(order.withAction(Order.Action.CREATE)));
+    } else {
+      once(
+          table,
+          () ->
+              LanceFiles.generate(
+                  table, Column.TABLE, change.tableRows(), Workload.FRAGMENTS, "2.1"));
+    }
+    if (workload != Workload.DERIVE) {
+      once(
+          source,
+          () -> ParquetFiles.generate(source, change.keyAndColumns(), change.shuffledIds()));
+    }
+    if (system == Contender.FLOOR) {
+      once(
+          order.finishedColumns(), () -> FinishedColumns.generate(order.finishedColumns(), change));
+    }
+    return order;
+  }
+
+  private void once(Path part, Generator generator) throws IOException {
+    Path done = Files.createDirectories(folder).resolve(part.getFileName() + ".done");
+    if (!Files.exists(done) || !Files.exists(part)) {
+      System.err.println("Generating " + part.getFileName());
+      Files.deleteIfExists(done);
+      Folders.delete(part);
+      generator.write();
+      Files.createFile(done);
+    }
+  }
+}

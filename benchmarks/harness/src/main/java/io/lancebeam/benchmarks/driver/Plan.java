@@ -1,0 +1,19 @@
+package io.lancebeam.benchmarks.driver;
+
+import io.lancebeam.benchmarks.data.Contender;
+import io.lancebeam.benchmarks.data.Workload;
+import java.util.List;
+
+/**
+ * What a side-by-side run covers.
+ *
+ * @param runs the warm executions of each system in each workload
+ * @param quick whether to share JVMs among workloads and leave out the cold executions
+ */
+public record Plan(
+    int rows,
+    int runs,
+    List<Workload> workloads,
+    List<Contender> systems,
+    String heap,
+    boolean quick) {}

@@ -1,0 +1,100 @@
+package io.lancebeam.benchmarks.engines;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lancebeam.benchmarks.data.Column;
+import io.lancebeam.benchmarks.data.Labelled;
+import io.lancebeam.benchmarks.data.ScaleCase;
+import io.lancebeam.benchmarks.data.Workload;
+import io.lancebeam.benchmarks.worker.Order;
+import io.lancebeam.evolve.JoinByBizKey;
+import io.lancebeam.evolve.LanceEvolve;
+import io.lancebeam.evolve.RowFunction;
+import io.lancebeam.io.ColumnType;
+import io.lancebeam.io.DataSource;
+import io.lancebeam.io.LanceIO;
+import io.lancebeam.io.LanceTable;
+import io.lancebeam.io.WriteResult;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.io.Read;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.Row;
+
+/** The pipeline of each order, written as a user would. */
+final class BeamJobs {
+  private static final String KEY = "biz_key";
+
+  private final Pipeline pipeline;
+  private final Order order;
+  private final LanceTable table;
+  private final DataSource source;
+
+  BeamJobs(Pipeline pipeline, Order order) {
+    this.pipeline = pipeline;
+    this.order = order;
+    this.table = LanceTable.at(order.table().toString());
+    this.source = DataSource.parquet(order.source().toString());
+  }
+
+  WriteResult build() {
+    return switch (order.action()) {
+      case RUN -> workload(order.workload());
+      case RUN_AT_SCALE -> atScale(Labelled.parse(ScaleCase.values(), order.job()));
+      case ALTER ->
+          pipeline.apply(
+              LanceEvolve.alter(table).addColumn("extra_" + System.nanoTime(), ColumnType.STRING));
+      default -> throw new IllegalArgumentException("No pipeline for " + order);
+    };
+  }
+
+  private WriteResult workload(Workload workload) {
+    return switch (workload) {
+      case DERIVE ->
+          pipeline.apply(
+              LanceEvolve.computeColumns(table, new HashNames())
+                  .withInputs("name")
+                  .withOutput("name_hash", ColumnType.INT64));
+      case JOIN_ADD -> joinAndAdd(Column.TAG);
+      case JOIN_ADD_COMPOSED -> composed();
+      case JOIN_UPDATE, SPARSE_UPDATE ->
+          pipeline.apply(LanceEvolve.updateColumns(table, "name").matchingOn(KEY).from(source));
+      case VECTORS -> joinAndAdd(Column.VECTOR);
+      case UPSERT -> pipeline.apply(LanceEvolve.upsert(table).matchingOn(KEY).from(source));
+    };
+  }
+
+  private WriteResult atScale(ScaleCase scale) {
+    Column column = scale.change(order.size()).columns().get(0);
+    if (!scale.isComputed()) {
+      return joinAndAdd(column);
+    }
+    RowFunction function = row -> column.valueAt(requireNonNull(row.getInt64("id")));
+    ColumnType type = column == Column.BLOB ? ColumnType.BLOB : ColumnType.vector(column.floats());
+    return pipeline.apply(
+        LanceEvolve.computeColumns(table, function)
+            .withInputs("id")
+            .withOutput(column.label(), type));
+  }
+
+  private WriteResult joinAndAdd(Column column) {
+    LanceEvolve.WriteColumns add =
+        LanceEvolve.addColumns(table, column.label()).matchingOn(KEY).from(source);
+    return pipeline.apply(
+        column == Column.VECTOR
+            ? add.withColumnType(column.label(), ColumnType.vector(column.floats()))
+            : add);
+  }
+
+  private WriteResult composed() {
+    Schema schema = Schema.builder().addStringField(KEY).addStringField("tag").build();
+    PCollection<Row> tags =
+        pipeline
+            .apply("Read tags", Read.from(new ParquetRows(order.source(), schema)))
+            .setRowSchema(schema);
+    return pipeline
+        .apply(LanceIO.readWithRowAddress(table).withColumns(KEY))
+        .apply(JoinByBizKey.on(KEY).with(tags).select("tag"))
+        .apply(LanceEvolve.addColumns(table, "tag"));
+  }
+}

@@ -1,0 +1,73 @@
+package io.lancebeam.benchmarks.engines;
+
+import io.lancebeam.benchmarks.data.Column;
+import io.lancebeam.benchmarks.data.Contender;
+import io.lancebeam.benchmarks.data.Workload;
+import io.lancebeam.benchmarks.worker.Engine;
+import io.lancebeam.benchmarks.worker.Order;
+import java.nio.file.Path;
+import org.apache.spark.SparkConf;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.MetadataBuilder;
+
+/** lance-spark, whose catalog is the JVM's working folder. */
+public final class LanceSparkEngine implements Engine {
+  private final SparkSession spark = SparkSession.builder().config(settings()).getOrCreate();
+  private final ShuffleMeter shuffles = ShuffleMeter.on(spark.sparkContext());
+
+  private static SparkConf settings() {
+    return SparkSettings.sql()
+        .set("spark.sql.extensions", "org.lance.spark.extensions.LanceSparkSessionExtensions")
+        .set("spark.sql.catalog.lance", "org.lance.spark.LanceNamespaceSparkCatalog")
+        .set("spark.sql.catalog.lance.impl", "dir")
+        .set("spark.sql.catalog.lance.root", Path.of("").toAbsolutePath().toString())
+        .set("spark.sql.catalog.lance.single_level_ns", "true");
+  }
+
+  @Override
+  public void execute(Order order) {
+    String table = "lance.default." + order.table().getFileName().toString().replace(".lance", "");
+    Column column = order.change().columns().get(0);
+    if (order.workload() == Workload.DERIVE) {
+      spark
+          .sql("SELECT _rowaddr, _fragid, crc32(name) AS name_hash FROM " + table)
+          .createOrReplaceTempView("addressed");
+      spark.sql("ALTER TABLE %s ADD COLUMNS name_hash FROM addressed".formatted(table));
+      return;
+    }
+    spark.read().parquet(order.source().toString()).createOrReplaceTempView("source");
+    if (order.workload() == Workload.UPSERT || order.system() == Contender.LANCE_SPARK_MERGE) {
+      spark.sql(Merges.into(table, order));
+      return;
+    }
+    joined(table, column, order.workload()).createOrReplaceTempView("addressed");
+    String verb = column == Column.NEW_NAME ? "UPDATE" : "ADD";
+    spark.sql("ALTER TABLE %s %s COLUMNS %s FROM addressed".formatted(table, verb, column.label()));
+  }
+
+  private Dataset<Row> joined(String table, Column column, Workload workload) {
+    String hint =
+        switch (workload) {
+          case SPARSE_UPDATE -> "BROADCAST(s)";
+          case VECTORS -> "BROADCAST(t)"; // The keys are small, and the vectors skip a shuffle.
+          default -> "SHUFFLE_HASH(s)";
+        };
+    Dataset<Row> rows =
+        spark.sql(
+            "SELECT /*+ %s */ t._rowaddr, t._fragid, s.%s FROM %s t JOIN source s ON t.biz_key = s.biz_key"
+                .formatted(hint, column.label(), table));
+    if (column != Column.VECTOR) {
+      return rows;
+    }
+    return rows.withMetadata(
+        column.label(),
+        new MetadataBuilder().putLong("arrow.fixed-size-list.size", column.floats()).build());
+  }
+
+  @Override
+  public long settle() throws Exception {
+    return shuffles.take();
+  }
+}
