@@ -1,5 +1,8 @@
 package io.lancebeam.benchmarks.files;
 
+import java.nio.file.Files;
+import io.lancebeam.benchmarks.data.Folders;
+
 import io.lancebeam.benchmarks.data.Column;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -30,17 +33,14 @@ public final class ParquetFiles {
     for (int file = 0; file < files; file++) {
       int start = GeneratedBatches.startOf(file, files, ids.length);
       int end = GeneratedBatches.startOf(file + 1, files, ids.length);
+      Path empty = folder.resolve("writing"); // Arrow writes only into an empty folder.
       try (ArrowReader batches =
           new GeneratedBatches(columns, start, end, (column, at) -> column.valueAt(ids[at]))) {
         DatasetFileWriter.write(
-            Vectors.ALLOCATOR,
-            batches,
-            FileFormat.PARQUET,
-            folder.toUri().toString(),
-            new String[0],
-            1,
-            "part-" + file + "-{i}.parquet");
+            Vectors.ALLOCATOR, batches, FileFormat.PARQUET, empty.toUri().toString());
       }
+      Files.move(Folders.files(empty).get(0), folder.resolve("part-" + file + ".parquet"));
+      Files.delete(empty);
     }
   }
 
