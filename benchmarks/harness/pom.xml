@@ -67,6 +67,11 @@
       <version>3.5.5</version>
       <scope>provided</scope>
       <exclusions>
+        <!-- Spark's older Parquet would displace the connector's. -->
+        <exclusion>
+          <groupId>org.apache.parquet</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
         <exclusion>
           <groupId>org.apache.logging.log4j</groupId>
           <artifactId>log4j-slf4j2-impl</artifactId>
