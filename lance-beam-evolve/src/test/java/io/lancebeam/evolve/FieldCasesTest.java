@@ -1,5 +1,7 @@
 package io.lancebeam.evolve;
 
+import java.util.Objects;
+
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
@@ -74,6 +76,20 @@ class FieldCasesTest {
     RowFunction matrix = row -> Collections.nCopies(2, Collections.nCopies(600, (float) row.getInt32("id")));
     run(LanceEvolve.computeColumns(table.table(), matrix).withInputs("id").withOutput("m", ColumnType.parse(type)));
     assertThat(table.read()).hasSize(4000).allMatch(row -> row.get(1).equals(Collections.nCopies(2, Collections.nCopies(600, (float) (int) row.get(0)))));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1000,id % 2 = 0,true", "1000,id % 50 = 0,false", "200000,id < 100000,false"})
+  void aListBelowNullStructsIsReadableOrRefusedButNeverAnAbort(int count, String filter, boolean readable) {
+    TestTable table = ids("2.1", count);
+    RowFunction boxed = row -> Map.of("l", List.of(row.getInt32("id"), -1));
+    Runnable add = () -> run(LanceEvolve.computeColumns(table.table(), boxed).withInputs("id").withOutput("s", ColumnType.parse("struct<l: list<int32>>")).withFilter(filter));
+    if (readable) {
+      add.run();
+      assertThat(table.read()).hasSize(count).allMatch(row -> Objects.equals(row.get(1), (int) row.get(0) % 2 == 0 ? Map.of("l", List.of(row.get(0), -1)) : null));
+    } else {
+      assertRefused(table, add, "'s'", "lists below NULL structs");
+    }
   }
 
   @Test

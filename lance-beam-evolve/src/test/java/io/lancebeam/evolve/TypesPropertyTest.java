@@ -51,7 +51,7 @@ class TypesPropertyTest {
     List<Column> written = IntStream.range(0, 3).mapToObj(i -> data.column("w" + i, format, 3)).map(column -> size > 1000 ? nullable(column, format) : column).toList();
     List<Column> added = Stream.generate(() -> data.column("a", format, 3).withNullable(true)).filter(column -> column.equals(nullable(column, format))).limit(1).toList();
     List<Column> all = Stream.concat(written.stream(), added.stream()).toList();
-    System.out.println(format + " " + seed + " " + Type.struct(all));
+    
     TestTable table = TestTable.in(folder, "t");
 
     Map<Long, List<Object>> model = new TreeMap<>();
@@ -78,7 +78,7 @@ class TypesPropertyTest {
   }
 
   private static Column nullable(Column column, String format) {
-    return column.withNullable(!(format.equals("2.0") && column.type().kind() == Kind.STRUCT));
+    return column.withNullable(RandomData.mayBeNull(column.type(), format));
   }
 
   /** Rows for a share of the ids, in runs that have no NULL, some NULLs, or nothing else. */

@@ -59,6 +59,11 @@ public final class BatchBuilder {
     return rows;
   }
 
+  /** Whether a column's lists are too sparse for format 2.1 and later: see {@link Sparseness}. */
+  public boolean isTooSparse(int column) {
+    return vectors[column].isTooSparse(Sparseness.TOP);
+  }
+
   /** About how many bytes the rows take. */
   public long bytes() {
     return bytes;

@@ -123,6 +123,15 @@ final class VectorBuilder {
 
   
 
+  boolean isTooSparse(Sparseness above) {
+    if (children.length == 0 || type.kind() == Kind.FIXED_LIST) {
+      return above.breaks(count);
+    }
+    In in = new In();
+    Sparseness below = family == Family.STRUCT ? above.belowStruct(!nulls.isEmpty()) : above.belowList(count, i -> in.at(offsets.array(), i * offsetWidth).readInt());
+    return Arrays.stream(children).anyMatch(child -> child.isTooSparse(below));
+  }
+
   /** Moves the content out, in the order of an Arrow record batch. */
   void drain(List<ArrowFieldNode> nodes, List<ArrowBuf> buffers, BufferAllocator allocator) {
     if (family == Family.NULL) {

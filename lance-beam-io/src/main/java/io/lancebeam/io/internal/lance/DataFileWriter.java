@@ -1,5 +1,7 @@
 package io.lancebeam.io.internal.lance;
 
+import io.lancebeam.io.internal.Errors;
+
 import static java.util.Objects.requireNonNull;
 
 import io.lancebeam.io.internal.Probe;
@@ -129,6 +131,12 @@ public final class DataFileWriter implements AutoCloseable {
   }
 
   private void flush() {
+    for (int i = 0; onePage && i < columns.size(); i++) {
+      Errors.require(
+          !batch.isTooSparse(i),
+          "Column %s cannot be written to %s: in format %s, Lance cannot read lists below NULL structs where most of them are NULL or empty. Make the list a column of its own, or give a struct of NULLs in place of each NULL struct.",
+          Errors.quote(columns.get(i).name()), table, format);
+    }
     send(
         Optional.of(
             batch.drain(Native.allocator())));

@@ -19,30 +19,33 @@ final class Encodings {
 
   /**
    * The default encoding fails on a list column with a long run of NULL or empty rows, so lists ask
-   * for "fullzip". New columns keep that in the table's schema, for Lance's own compaction.
+   * for "fullzip". But that is misread in a list below a NULL struct, where "miniblock" has to do.
+   * New columns keep the choice in the table's schema, for Lance's own compaction.
    */
   static Column chosen(Column column, Format format) {
-    return format.keepsNullStructs() ? withFullZip(column, false) : column;
+    if (!format.keepsNullStructs() || !column.type().contains(Type::isRepeated)) {
+      return column;
+    }
+    return withEncoding(column, hasListBelowNullableStruct(column) ? "miniblock" : "fullzip");
   }
 
   /**
    * Lance cannot read lists inside lists across the start of a page that holds no NULL and no empty
-   * list. It makes one page of one batch, so such a file is written as a single batch.
+   * list. It makes one page of one batch, so such a file is written as a single batch. So is one with lists below nullable structs, whose page must be checked as a whole.
    */
   static boolean needsOnePage(List<Column> columns, Format format) {
     Predicate<Type> nested = type -> type.isRepeated() && type.children().stream().anyMatch(child -> child.type().contains(Type::isRepeated));
-    return format.keepsNullStructs() && columns.stream().anyMatch(column -> column.type().contains(nested));
+    return format.keepsNullStructs() && columns.stream().anyMatch(column -> column.type().contains(nested) || hasListBelowNullableStruct(column));
   }
 
-  private static Column withFullZip(Column column, boolean inList) {
+  private static boolean hasListBelowNullableStruct(Column column) {
     Type type = column.type();
-    if (!inList && !type.contains(Type::isRepeated)) {
-      return column;
-    }
-    boolean repeated = inList || type.isRepeated();
-    List<Column> children = type.kind() == Kind.FIXED_LIST ? type.children() : type.children().stream().map(child -> withFullZip(child, repeated)).toList();
-    return new Column(
-        column.name(), new Type(type.kind(), type.size(), type.scale(), type.unit(), type.zone(), children), column.nullable(),
-        repeated ? Maps.with(column.metadata(), STRUCTURAL, "fullzip") : column.metadata());
+    return (type.kind() == Kind.STRUCT && column.nullable() && type.contains(Type::isRepeated)) || type.children().stream().anyMatch(Encodings::hasListBelowNullableStruct);
+  }
+
+  private static Column withEncoding(Column column, String encoding) {
+    Type type = column.type();
+    List<Column> children = type.kind() == Kind.FIXED_LIST ? type.children() : type.children().stream().map(child -> withEncoding(child, encoding)).toList();
+    return new Column(column.name(), new Type(type.kind(), type.size(), type.scale(), type.unit(), type.zone(), children), column.nullable(), Maps.with(column.metadata(), STRUCTURAL, encoding));
   }
 }

@@ -91,6 +91,8 @@ public record Format(String version) implements Serializable {
       return "a struct needs at least one field";
     } else if (type.kind() == Kind.STRUCT && isNew && field.nullable() && !keepsNullStructs()) {
       return "this format cannot hold a NULL struct. Use format 2.1 or later";
+    } else if (keepsNullStructs() && type.isRepeated() && type.contains(inner -> inner.kind() == Kind.FIXED_LIST && inner.element().type().kind() == Kind.BOOLEAN)) {
+      return "Lance cannot read fixed-size lists of booleans inside a list. Use a list of booleans";
     } else if (type.kind() == Kind.FIXED_LIST && !isPlain(type.element().type())) {
       return "a fixed-size list can hold only booleans, numbers, times or fixed-size bytes. Use a list";
     }

@@ -48,8 +48,9 @@ public record Type(Kind kind, int size, int scale, Unit unit, String zone, List<
     return new Type(kind, 0, 0, unit, "", List.of());
   }
 
+  /** A colon in a zone aborts the JVM in Lance, so "+05:30" becomes the equal "+0530". */
   public static Type timestamp(Unit unit, String zone) {
-    return new Type(Kind.TIMESTAMP, 0, 0, unit, zone, List.of());
+    return new Type(Kind.TIMESTAMP, 0, 0, unit, zone.replace(":", ""), List.of());
   }
 
   public static Type fixedBinary(int length) {
