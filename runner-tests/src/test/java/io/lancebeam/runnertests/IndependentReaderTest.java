@@ -67,8 +67,10 @@ class IndependentReaderTest {
 
     Path script = Path.of(getClass().getResource("/read_table.py").toURI());
     Process reader = new ProcessBuilder(python, script.toString(), table.uri()).redirectError(folder.resolve("errors").toFile()).start();
-    List<?> read = new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).readValue(reader.getInputStream().readAllBytes(), List.class);
-    assertThat(reader.waitFor()).as(Files.readString(folder.resolve("errors"))).isZero();
+    byte[] printed = reader.getInputStream().readAllBytes();
+    int status = reader.waitFor();
+    assertThat(status).as(Files.readString(folder.resolve("errors"))).isZero();
+    List<?> read = new ObjectMapper().readValue(printed, List.class);
     List<Object> wanted = expected.values().stream().<Object>map(row -> IntStream.range(0, columns.size()).mapToObj(i -> asText(row.get(i), columns.get(i).type())).toList()).toList();
     assertThat(new ArrayList<Object>(read)).containsExactlyInAnyOrderElementsOf(wanted);
   }

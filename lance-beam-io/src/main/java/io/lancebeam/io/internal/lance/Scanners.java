@@ -66,7 +66,7 @@ public final class Scanners {
         "Column %s of %s has a blob nested inside it, which cannot be read. Leave the column out.",
         Errors.quote(column.name()),
         state.table());
-    if (!column.nullable() && !stored.fieldIds().isEmpty()) {
+    if (!column.nullable() && !stored.fieldIds().isEmpty() && !state.format().isLegacy()) {
       for (FragmentState fragment : state.fragments().values()) {
         Errors.require(
             !fragment.filesOf(stored).isEmpty(),
@@ -104,11 +104,13 @@ public final class Scanners {
       options.filter(toSql(filter));
     } else if (filter != null) {
       long base = Addresses.of(first.id(), 0);
+ // The last range is open, since a legacy fragment does not tell its physical rows.
+ long end = slice.end() == first.physicalRows() ? 1L << 32 : slice.end();
       options.filter(
           "_rowaddr >= "
               + (base + slice.start())
               + " AND _rowaddr < "
-              + (base + slice.end())
+              + (base + end)
               + " AND "
               + toSql(filter));
     } else if (!slice.whole()) {

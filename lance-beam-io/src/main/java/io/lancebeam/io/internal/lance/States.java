@@ -1,5 +1,7 @@
 package io.lancebeam.io.internal.lance;
 
+import io.lancebeam.io.internal.table.Manifests;
+
 import io.lancebeam.io.internal.cells.VectorReader;
 import io.lancebeam.io.internal.table.Format;
 import io.lancebeam.io.internal.table.FragmentState;
@@ -55,7 +57,14 @@ final class States {
       }
     }
     Map<Integer, FragmentState> fragments = new LinkedHashMap<>();
-    dataset.getFragments().forEach(fragment -> fragments.put(fragment.getId(), fragment(fragment)));
+    Format format = new Format(dataset.getLanceFileFormatVersion());
+    if (format.isLegacy()) {
+      for (int id : Manifests.fragmentIds(snapshot)) {
+        fragments.put(id, legacyFragment(dataset, id, columns.get(0).name()));
+      }
+    } else {
+      dataset.getFragments().forEach(fragment -> fragments.put(fragment.getId(), fragment(fragment)));
+    }
     List<TableState.Index> indexes =
         dataset.getIndexes().stream()
             .map(
@@ -66,8 +75,7 @@ final class States {
                         index.fragments().map(Set::copyOf)))
             .toList();
     return new TableState(
-        snapshot,
-        new Format(dataset.getLanceFileFormatVersion()),
+        snapshot, format,
         dataset.hasStableRowIds(),
         columns,
         dictionaries,
@@ -104,6 +112,21 @@ final class States {
         || field.getChildren().stream().anyMatch(States::hasDictionary);
   }
 
+  /**
+   * Early releases of Lance recorded wrong counts, or none, and listing such a fragment aborts the
+   * JVM. These tables are only read, for which the live rows are enough.
+   */
+  private static FragmentState legacyFragment(Dataset dataset, int id, String anyColumn) throws Exception {
+    ScanOptions options = new ScanOptions.Builder().fragmentIds(List.of(id)).columns(List.of(anyColumn)).build();
+    try (LanceScanner scanner = dataset.newScan(options); ArrowReader batches = scanner.scanBatches()) {
+      long live = 0;
+      while (batches.loadNextBatch()) {
+        live += batches.getVectorSchemaRoot().getRowCount();
+      }
+      return new FragmentState(id, live, live, "", List.of());
+    }
+  }
+
   private static FragmentState fragment(Fragment fragment) {
     FragmentMetadata metadata = fragment.metadata();
     DeletionFile deletions = metadata.getDeletionFile();
@@ -118,16 +141,10 @@ final class States {
                             .collect(Collectors.toUnmodifiableSet()),
                         Objects.requireNonNullElse(file.getFileSizeBytes(), 0L)))
             .toList();
-    // Early releases of Lance recorded wrong counts, or none.
-    boolean legacy =
-        metadata.getFiles().stream()
-            .anyMatch(file -> file.getFileMajorVersion() == 0 && file.getFileMinorVersion() < 3);
-    boolean counted = !legacy && (deletions == null || deletions.getNumDeletedRows() != null);
-    long live = counted ? metadata.getNumRows() : fragment.countRows();
+    
     return new FragmentState(
         fragment.getId(),
-        legacy ? live : metadata.getPhysicalRows(),
-        live,
+        metadata.getPhysicalRows(), metadata.getNumRows(),
         deletions == null ? "" : deletions.getReadVersion() + "-" + deletions.getId(),
         files);
   }

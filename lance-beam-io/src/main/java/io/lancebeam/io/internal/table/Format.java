@@ -1,5 +1,7 @@
 package io.lancebeam.io.internal.table;
 
+import java.util.stream.Stream;
+
 import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.Limits;
 import io.lancebeam.io.internal.types.ArrowTypes.Layout;
@@ -14,12 +16,17 @@ import org.jspecify.annotations.Nullable;
 
 /** A version of Lance's file format, and what it can hold. */
 public record Format(String version) implements Serializable {
-  public static final Format DEFAULT = new Format("2.1");
+  
 
   private static final List<String> WRITABLE = List.of("2.0", "2.1", "2.2");
   private static final Pattern RESERVED =
       Pattern.compile(
           "_rowid|_rowaddr|_fragid|_rowoffset|_row_created_at_version|_row_last_updated_at_version");
+
+  /** The format of a new table with columns of these types: 2.1, unless it needs 2.2 for a map. */
+  public static Format defaultFor(Stream<Type> types) {
+    return new Format(types.anyMatch(type -> type.contains(inner -> inner.kind() == Kind.MAP)) ? "2.2" : "2.1");
+  }
 
   /** A format that a user asks for. */
   public static Format parse(String version) {
@@ -33,6 +40,10 @@ public record Format(String version) implements Serializable {
 
   public boolean isWritable() {
     return WRITABLE.contains(version);
+  }
+
+  public boolean isLegacy() {
+    return version.equals("0.1");
   }
 
   /** Format 2.0 turns a NULL struct into a struct of NULLs. */

@@ -1,5 +1,8 @@
 package io.lancebeam.io.internal.table;
 
+import java.util.List;
+import io.lancebeam.io.StorageException;
+
 import io.lancebeam.io.internal.cells.In;
 import java.util.Locale;
 import java.util.Optional;
@@ -12,6 +15,8 @@ public final class Manifests {
   private static final int FOOTER_BYTES = 16;
   private static final int SCHEMA_FIELD = 1;
   private static final int FIELD_NAME = 2;
+ private static final int FRAGMENT = 2;
+ private static final int FRAGMENT_ID = 1;
 
   private Manifests() {}
 
@@ -21,6 +26,16 @@ public final class Manifests {
     return table.storage().readIfExists(versions + reversed + ".manifest")
         .or(() -> table.storage().readIfExists(versions + version + ".manifest"))
         .map(file -> new Message(file, 0, file.length).section(new In().at(file, file.length - FOOTER_BYTES).readLong()));
+  }
+
+  /** The ids of a version's fragments, in order. */
+  public static List<Integer> fragmentIds(Snapshot snapshot) {
+    return read(snapshot.table(), snapshot.version())
+        .orElseThrow(() -> new StorageException("Cannot read the manifest of " + snapshot + "."))
+        .fields().stream()
+        .filter(field -> field.number() == FRAGMENT)
+        .map(fragment -> fragment.content().field(FRAGMENT_ID).map(id -> (int) id.varint()).orElse(0))
+        .toList();
   }
 
   /** The manifest with every field under a name that no column has, and all else as it is. */

@@ -1,5 +1,7 @@
 package io.lancebeam.io.internal.write;
 
+import java.util.stream.Stream;
+
 import io.lancebeam.io.DataSource;
 import io.lancebeam.io.WriteResult;
 import io.lancebeam.io.internal.Errors;
@@ -69,9 +71,9 @@ public record WriteRows(
         pin.exists() || pin.table().branch().isEmpty(),
         "There is no %s. Create the branch with Lance first.",
         pin.table());
-    Format old = pin.exists() ? job.header().state().format() : Format.DEFAULT;
-    Format chosen = format != null ? format : old.isWritable() ? old : Format.DEFAULT;
     Input input = Input.of(from, source, new SourceRequest(List.of(), types), List.of(), OWNER);
+    Format old = pin.exists() ? job.header().state().format() : null;
+    Format chosen = format != null ? format : old != null && old.isWritable() ? old : Format.defaultFor(Stream.concat(input.columns().stream().map(Column::type), types.values().stream()));
     Column.select(input.columns(), List.copyOf(types.keySet()), input.name());
     List<Column> columns = new ArrayList<>();
     for (Column given : input.columns()) {
