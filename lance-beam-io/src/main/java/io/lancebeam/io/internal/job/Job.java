@@ -72,6 +72,10 @@ public final class Job {
             .name()
             .locate(!options.dryRun() && Set.of("create", "overwrite").contains(operation));
     pins.claim(table);
+    // The finalizer searches the versions after the pin, so the search here must come after it.
+    if (pinnedVersion == 0) {
+      pins.pin(table);
+    }
     String id = options.operationId();
     Optional<WriteReport> earlier =
         id == null ? Optional.empty() : Reports.find(table, id).map(Reports::replayed);
