@@ -16,6 +16,7 @@ import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
@@ -33,6 +34,10 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
 final class S3Backend implements Backend {
   private static final Map<Map<String, String>, S3Backend> SHARED = new ConcurrentHashMap<>();
   private static final int MOST_RESUMES = 5;
+
+  /** For small requests, which are every job's first: a silent server is given up on soon. */
+  private static final AwsRequestOverrideConfiguration QUICK =
+      AwsRequestOverrideConfiguration.builder().apiCallTimeout(Duration.ofSeconds(25)).build();
 
   private final S3Client client;
 
@@ -121,7 +126,9 @@ final class S3Backend implements Backend {
       return Optional.empty();
     }
     try {
-      HeadObjectResponse head = client.headObject(get -> get.bucket(bucket(uri)).key(key(uri)));
+      HeadObjectResponse head =
+          client.headObject(
+              get -> get.bucket(bucket(uri)).key(key(uri)).overrideConfiguration(QUICK));
       return Optional.of(new FileInfo(uri, head.contentLength(), head.eTag()));
     } catch (S3Exception e) {
       if (e.statusCode() == 404) {
@@ -134,7 +141,9 @@ final class S3Backend implements Backend {
   @Override
   public List<FileInfo> list(String folder) {
     return client
-        .listObjectsV2Paginator(list -> list.bucket(bucket(folder)).prefix(key(folder + "/")))
+        .listObjectsV2Paginator(
+            list ->
+                list.bucket(bucket(folder)).prefix(key(folder + "/")).overrideConfiguration(QUICK))
         .contents()
         .stream()
         .filter(object -> !object.key().endsWith("/"))
