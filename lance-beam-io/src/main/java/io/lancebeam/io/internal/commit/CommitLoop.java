@@ -2,6 +2,7 @@ package io.lancebeam.io.internal.commit;
 
 import io.lancebeam.io.CommitUnknownException;
 import io.lancebeam.io.ConflictException;
+import io.lancebeam.io.InvalidInputException;
 import io.lancebeam.io.StorageException;
 import io.lancebeam.io.UnsafeCommitException;
 import io.lancebeam.io.internal.Errors;
@@ -43,7 +44,13 @@ public final class CommitLoop {
   private final TableRef table;
   private final History history;
   private long newestSeen;
-  private String lastFailure = "Other writers kept winning the race.";
+  private String lastFailure = "";
+
+  private int races;
+  private int failures;
+
+  /** The base of the first attempt that may have landed unconfirmed, or -1. */
+  private long inDoubtAfter = -1;
 
   /** A version that Lance reported as ours, on top of versions that we had not judged. */
   private long landed;
@@ -63,10 +70,9 @@ public final class CommitLoop {
    * @throws UnsafeCommitException if Lance rebased the commit over a conflict
    */
   public Committed run() {
-    int failures = 0;
-    for (int races = 0; races < MOST_RACES; ) {
+    for (; ; pause(races + 3 * failures)) {
       try {
-        Optional<Committed> commit = attempt(failures < MOST_FAILURES);
+        Optional<Committed> commit = attempt();
         if (commit.isPresent()) {
           return commit.get();
         }
@@ -77,17 +83,11 @@ public final class CommitLoop {
         if (++failures > MOST_FAILURES) {
           throw unknown(lastFailure);
         }
+      } catch (InvalidInputException refused) {
+        // Even a race that seemed lost may have been won, by a request that was sent twice.
+        throw races > 0 || inDoubtAfter >= 0 ? unknown(refused.getMessage()) : refused;
       }
-      pause(races + 3 * failures);
     }
-    if (failures > 0 || landed > 0) {
-      throw unknown(lastFailure);
-    }
-    throw new ConflictException(
-        newestSeen,
-        Transactions.UNKNOWN,
-        "Cannot commit to %s; this job changed nothing. Other writers were first %d times in a row. Run the job again when the table is quieter."
-            .formatted(table, MOST_RACES));
   }
 
   /** The rows appended between the commit's check and the commit, which its report leaves out. */
@@ -96,7 +96,7 @@ public final class CommitLoop {
   }
 
   /** The last attempt only looks whether an earlier one landed. */
-  private Optional<Committed> attempt(boolean mayCommit) {
+  private Optional<Committed> attempt() {
     Probe.BEFORE_CHECK.reached();
     try (OpenTable latest = OpenTable.latest(table).orElse(null)) {
       Decision decision = Decision.of(plan, latest == null ? List.of() : history.upTo(latest));
@@ -108,6 +108,7 @@ public final class CommitLoop {
       } else if (landed > 0) {
         throw violation(landed, "the history before it can no longer be read");
       }
+      checkDoubtIsSettled();
       if (plan.pin().exists() && (latest == null || !latest.snapshot().equals(plan.pin()))) {
         OpenTable.reopen(plan.pin()).close();
       }
@@ -118,10 +119,25 @@ public final class CommitLoop {
             "Cannot commit to %s; this job changed nothing. Since it began at version %d, %s. Run the job again on the latest version."
                 .formatted(table, plan.pin().version(), describe(conflict)));
       }
-      if (!mayCommit) {
+      if (failures >= MOST_FAILURES || (races >= MOST_RACES && inDoubtAfter >= 0)) {
         throw unknown(lastFailure);
+      } else if (races >= MOST_RACES) {
+        throw conflict("Other writers were first " + races + " times in a row.");
       }
       return swap(latest, ((Decision.Rebase) decision).rowsAppended());
+    }
+  }
+
+  /** An attempt in doubt has failed only if each version that it could have made is another's. */
+  private void checkDoubtIsSettled() {
+    if (inDoubtAfter >= 0
+        && history.changes().stream()
+            .filter(change -> change.version() > inDoubtAfter)
+            .anyMatch(change -> change.operation().equals(Transactions.UNKNOWN))) {
+      throw new CommitUnknownException(
+          plan.operationId(),
+          "It is unknown whether this job committed to %s: its commit got no reply, and the history after version %d can no longer be read. Inspect the table before running the job again."
+              .formatted(table, inDoubtAfter));
     }
   }
 
@@ -129,21 +145,32 @@ public final class CommitLoop {
     TableState state = base == null ? null : base.state();
     checkReadableAfterwards(state);
     Stamp stamp = new Stamp(plan.operationId(), newestSeen, reporter.report(state, rowsAppended));
-    OptionalLong version =
-        Swap.attempt(table, base, plan.edit(), plan.files(), stamp.toProperties());
-    if (version.isEmpty()) {
-      return Optional.empty();
+    try {
+      OptionalLong version =
+          Swap.attempt(table, base, plan.edit(), plan.files(), stamp.toProperties());
+      return version.isEmpty() ? Optional.empty() : confirm(base, version.getAsLong(), stamp);
+    } catch (StorageException e) {
+      inDoubtAfter = inDoubtAfter < 0 ? newestSeen : inDoubtAfter;
+      throw e;
     }
+  }
+
+  /** The commit, unless it lies on versions that the next attempt must judge first. */
+  private Optional<Committed> confirm(@Nullable OpenTable base, long version, Stamp stamp) {
+    inDoubtAfter = inDoubtAfter < 0 ? newestSeen : inDoubtAfter;
     Probe.AFTER_COMMIT.reached();
-    if (version.getAsLong() != newestSeen + 1) {
-      landed = version.getAsLong();
+    // Lance cannot tell a table that was made again from the one that we checked.
+    if (base != null && base.wasReplaced()) {
+      throw violation(version, "the table was deleted and made again");
+    }
+    if (missingFile().isPresent()) {
+      throw violation(version, "the job's files were removed");
+    }
+    if (version != newestSeen + 1) {
+      landed = version;
       return Optional.empty();
     }
-    // Lance cannot tell a table that was made again from the one we checked, but its files can.
-    if (missingFile().isPresent()) {
-      throw violation(version.getAsLong(), "the job's files were removed");
-    }
-    return Optional.of(new Committed(version.getAsLong(), stamp));
+    return Optional.of(new Committed(version, stamp));
   }
 
   private void checkReadableAfterwards(@Nullable TableState base) {
@@ -167,12 +194,16 @@ public final class CommitLoop {
                                   + " now holds only columns that the job drops."));
     }
     if (problem.isPresent()) {
-      throw new ConflictException(
-          newestSeen,
-          Transactions.UNKNOWN,
-          "Cannot commit to %s; this job changed nothing. %s Run the job again."
-              .formatted(table, problem.get()));
+      throw conflict(problem.get());
     }
+  }
+
+  private ConflictException conflict(String cause) {
+    return new ConflictException(
+        newestSeen,
+        Transactions.UNKNOWN,
+        "Cannot commit to %s; this job changed nothing. %s Run the job again."
+            .formatted(table, cause));
   }
 
   private Optional<NewFile> missingFile() {
@@ -187,13 +218,13 @@ public final class CommitLoop {
 
   private UnsafeCommitException violation(long version, String cause) {
     String message =
-        "This job committed version %d of %s, but between its last check and its commit, %s. Inspect the table; restoring version %d undoes the job."
+        "This job committed version %d of %s, but between its last check and its commit, %s. Inspect the table; restoring version %d undoes the job. To run it again, give it a new operation id."
             .formatted(version, table, cause, version - 1);
     LOG.error(message);
     return new UnsafeCommitException(version, message);
   }
 
-  private CommitUnknownException unknown(String cause) {
+  private CommitUnknownException unknown(@Nullable String cause) {
     return new CommitUnknownException(
         plan.operationId(),
         "It is unknown whether this job committed to %s. %s Run it again with the operation id %s: it then commits only if this run did not."

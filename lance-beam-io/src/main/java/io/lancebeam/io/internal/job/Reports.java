@@ -3,7 +3,9 @@ package io.lancebeam.io.internal.job;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.lancebeam.io.CommitUnknownException;
 import io.lancebeam.io.InvalidInputException;
+import io.lancebeam.io.StorageException;
 import io.lancebeam.io.WriteReport;
 import io.lancebeam.io.internal.commit.Committed;
 import io.lancebeam.io.internal.commit.Stamp;
@@ -86,6 +88,20 @@ public final class Reports {
     }
   }
 
+  /** The launcher may reach a table that the finalizer could not, and find the commit there. */
+  private static Optional<WriteReport> afterDoubt(JobHeader job, RuntimeException error) {
+    if (!(error instanceof CommitUnknownException)) {
+      return Optional.empty();
+    }
+    try (OpenTable latest = OpenTable.existing(job.table())) {
+      return Stamp.find(latest, job.operationId())
+          .filter(commit -> commit.version() == commit.stamp().checkedVersion() + 1)
+          .map(Reports::of);
+    } catch (InvalidInputException | StorageException unreachable) {
+      return Optional.empty();
+    }
+  }
+
   /** How a job ended, as its launcher can tell: its report, or else its error, thrown. */
   static WriteReport outcome(JobHeader job) {
     Outcomes outcomes = job.outcomes();
@@ -95,7 +111,7 @@ public final class Reports {
     }
     Optional<RuntimeException> error = outcomes.finalizerError(job.run());
     if (error.isPresent()) {
-      throw error.get();
+      return afterDoubt(job, error.get()).orElseThrow(error::get);
     }
     // A finalizer may have died after its commit, or the workers may not share our disk.
     Optional<RuntimeException> workerError = outcomes.workerError();

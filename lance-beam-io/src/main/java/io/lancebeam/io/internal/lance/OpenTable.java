@@ -74,6 +74,13 @@ public final class OpenTable implements AutoCloseable {
         new ReadOptions.Builder().setStorageOptions(table.storage().options()).setVersion(version));
   }
 
+  /** Whether this version's number now belongs to a table that was made in this one's place. */
+  public boolean wasReplaced() {
+    try (OpenTable now = at(snapshot.table(), snapshot.version()).orElse(null)) {
+      return now != null && !now.snapshot.equals(snapshot);
+    }
+  }
+
   private static Optional<OpenTable> open(TableRef table, ReadOptions.Builder options) {
     BufferAllocator allocator = Native.allocator();
     options.setIndexCacheSizeBytes(64 << 20).setMetadataCacheSizeBytes(64 << 20);
