@@ -1,0 +1,67 @@
+package io.lancebeam.io.internal.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.lancebeam.io.StorageException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class StorageTest {
+  private final Storage storage =
+      new Storage(
+          Map.of(
+              "aws_access_key_id", "made-up-id",
+              "aws_secret_access_key", "made-up-secret",
+              "aws_session_token", "made-up-token",
+              "aws_region", "north"));
+
+  @TempDir Path folder;
+
+  @Test
+  void errorsQuoteNoCredentials() {
+    IOException cause =
+        new IOException("made-up-id made-up-secret made-up-token north http://me:made-up@host/");
+
+    assertThat(storage.failure("read", "s3://b/t", cause))
+        .hasMessageContainingAll("s3://b/t", "north")
+        .hasMessageNotContaining("made-up")
+        .hasNoCause();
+    assertThat(storage.toString()).doesNotContain("made-up");
+  }
+
+  @Test
+  void failedWriteKeepsTheOldFileAndLeavesNoDraft() {
+    String file = folder + "/a/b";
+    storage.write(file, out -> out.write(1));
+
+    assertThatThrownBy(
+            () ->
+                storage.write(
+                    file,
+                    out -> {
+                      out.write(new byte[1 << 17]);
+                      throw new IOException("The disk is full");
+                    }))
+        .isInstanceOf(StorageException.class);
+
+    assertThat(storage.readIfExists(file).orElseThrow()).containsExactly(1);
+    assertThat(storage.list(folder.toString())).extracting(FileInfo::uri).containsExactly(file);
+  }
+
+  @Test
+  void deletesFolderButNotItsNamesakes() {
+    storage.write(folder + "/run/part", out -> {});
+    storage.write(folder + "/run2/part", out -> {});
+
+    storage.deleteQuietly(folder + "/run");
+    storage.deleteQuietly(folder + "/never-there");
+
+    assertThat(storage.list(folder.toString()))
+        .extracting(FileInfo::uri)
+        .containsExactly(folder + "/run2/part");
+  }
+}

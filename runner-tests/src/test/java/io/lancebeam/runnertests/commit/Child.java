@@ -1,0 +1,92 @@
+package io.lancebeam.runnertests.commit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Another JVM, which runs a test's {@code main} and tells on stdout where it is. */
+public final class Child implements AutoCloseable {
+  private final Process process;
+  private final BufferedReader lines;
+  private final Path log;
+
+  /** A killed JVM leaves Lance's native library in its temporary folder, so it gets its own. */
+  public Child(Path folder, String logLevel, Class<?> main, String... arguments)
+      throws IOException {
+    Path temporary = Files.createTempDirectory(folder, "child");
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx512m",
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-XX:-UsePerfData",
+                "--add-opens=java.base/java.nio=ALL-UNNAMED",
+                "-Djava.io.tmpdir=" + temporary,
+                "-Dorg.slf4j.simpleLogger.defaultLogLevel=" + logLevel,
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName()));
+    command.addAll(List.of(arguments));
+    log = temporary.resolve("stderr.txt");
+    ProcessBuilder builder = new ProcessBuilder(command).redirectError(log.toFile());
+    builder.environment().put("LANCE_LOG", logLevel);
+    process = builder.start();
+    lines = process.inputReader(UTF_8);
+  }
+
+  /** Waits until the child prints this line. */
+  void await(Object line) throws IOException {
+    for (String read = lines.readLine(); !line.toString().equals(read); read = lines.readLine()) {
+      if (read == null) {
+        throw new AssertionError("The child ended before " + line + ": " + Files.readString(log));
+      }
+    }
+  }
+
+  /** Lets the child go on from {@link #waitForParent}. */
+  void release() throws IOException {
+    process.getOutputStream().close();
+  }
+
+  /** Called in the child. */
+  static void waitForParent() {
+    try {
+      System.in.readAllBytes();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Waits for the child to succeed, and returns the rest of its stdout and all its stderr. */
+  public String finish() throws IOException {
+    String output = lines.lines().collect(Collectors.joining("\n"));
+    int status = process.onExit().join().exitValue();
+    output += Files.readString(log);
+    assertThat(status).as(output).isZero();
+    return output;
+  }
+
+  /** Sends SIGKILL, and returns the exit status. */
+  int kill() {
+    return process.destroyForcibly().onExit().join().exitValue();
+  }
+
+  @Override
+  public void close() throws IOException {
+    kill();
+    try (Stream<Path> files = Files.list(log.getParent())) {
+      files.forEach(file -> file.toFile().delete());
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package io.lancebeam.runnertests.commit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lancebeam.io.LanceTable;
+import io.lancebeam.io.internal.Probe;
+import io.lancebeam.testing.TestTable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Jobs that die of SIGKILL and are run again. {@code -Dkills} sets the kills for each job. */
+class KillTest {
+  private static final String END = "END";
+
+  @TempDir Path folder;
+
+  public static void main(String[] arguments) {
+    Probe.listen(System.out::println);
+    Work.valueOf(arguments[0]).build(Stage.pipeline(), LanceTable.at(arguments[1])).runAndWait();
+    System.out.println(END);
+    Child.waitForParent();
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"UPDATE", "APPEND"})
+  void killedJobLeavesOneVersionWholeAndItsRerunOneNew(Work work) throws IOException {
+    Random random = new Random(work.name().hashCode());
+    List<String> outcomes = new ArrayList<>();
+    for (int kill = 0; kill < Integer.getInteger("kills", 2); kill++) {
+      TestTable table = Stage.fill(TestTable.in(folder, "t" + kill));
+      List<Map<String, Long>> before = Stage.contents(table);
+      // Each kill comes up to 32 ms after a step of the job, most of them in its first few.
+      Probe moment =
+          List.of(
+                  Probe.AFTER_FILE,
+                  Probe.BEFORE_COMMIT,
+                  Probe.BEFORE_FILE,
+                  Probe.AFTER_COMMIT,
+                  Probe.BEFORE_COMMIT,
+                  Probe.BEFORE_CHECK)
+              .get(kill % 6);
+      try (Child child = new Child(folder, "error", KillTest.class, work.name(), table.uri())) {
+        child.await(moment);
+        LockSupport.parkNanos(random.nextLong(1_000_000L << random.nextInt(1, 6)));
+        assertThat(child.kill()).isEqualTo(128 + 9);
+      }
+
+      boolean landed = table.version() == 3;
+      assertThat(Stage.contents(table)).isEqualTo(landed ? work.applyTo(before) : before);
+      assertThat(work.build(table).runAndWait().isAlreadyCommitted()).isEqualTo(landed);
+      assertThat(table.version()).isEqualTo(3);
+      assertThat(Stage.contents(table)).isEqualTo(work.applyTo(before));
+      outcomes.add(moment + (landed ? ": new" : ": old"));
+    }
+    System.out.println("Kills of " + work + ": " + outcomes);
+  }
+}

@@ -1,0 +1,77 @@
+package io.lancebeam.runnertests.commit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lancebeam.io.WriteReport;
+import io.lancebeam.io.internal.Probe;
+import io.lancebeam.testing.TestTable;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.options.PipelineOptionsFactory;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Spark retries failed tasks, which leaves files behind and runs the finalizer again. */
+class SparkRetryTest {
+  @TempDir Path folder;
+
+  @AfterEach
+  void stopListening() {
+    Stage.clear();
+  }
+
+  static Stream<Arguments> faults() {
+    Stream<Arguments> atFiles =
+        Stream.of(Work.ADD, Work.UPSERT, Work.APPEND, Work.COMPUTE)
+            .flatMap(
+                work ->
+                    Stream.of(
+                        Arguments.of(work, Probe.BEFORE_FILE, Probe.BEFORE_COMMIT),
+                        Arguments.of(work, Probe.AFTER_FILE, Probe.AFTER_COMMIT)));
+    return Stream.concat(
+        atFiles, Stream.of(Arguments.of(Work.OVERWRITE, Probe.AFTER_FILE, Probe.AFTER_COMMIT)));
+  }
+
+  @ParameterizedTest
+  @MethodSource("faults")
+  void retriedTasksLeaveOneVersion(Work work, Probe atFile, Probe atCommit) {
+    // A task may write all three files, and has three attempts: fail at each file in its own run.
+    int files = 1;
+    for (int failing = 1; failing <= files; failing++) {
+      TestTable table = Stage.fill(TestTable.in(folder, "t" + failing));
+      List<Map<String, Long>> expected = work.applyTo(Stage.contents(table));
+      Map<Probe, Integer> reached = new ConcurrentHashMap<>();
+      Map<Probe, Integer> faults = Map.of(atFile, failing, atCommit, 1);
+      Probe.listen(
+          probe -> {
+            if (reached.merge(probe, 1, Integer::sum).equals(faults.get(probe))) {
+              throw new IllegalStateException("A fault at " + probe);
+            }
+          });
+
+      WriteReport report = work.build(spark(), table.table()).runAndWait();
+
+      files = (int) report.getFragmentsWritten();
+      assertThat(reached.get(atFile)).isGreaterThan(files);
+      assertThat(reached.get(Probe.BEFORE_CHECK)).isEqualTo(2);
+      assertThat(table.version()).isEqualTo(3).isEqualTo(report.getVersionAfter());
+      assertThat(Stage.contents(table)).isEqualTo(expected);
+      assertThat(report.getRowsInserted()).isEqualTo(table.readWhere("id = 100").size());
+    }
+  }
+
+  private static Pipeline spark() {
+    Map.of("spark.ui.enabled", "false", "spark.driver.host", "127.0.0.1")
+        .forEach(System.getProperties()::putIfAbsent);
+    return Pipeline.create(
+        PipelineOptionsFactory.fromArgs("--runner=SparkRunner", "--sparkMaster=local[2,3]")
+            .create());
+  }
+}
