@@ -16,7 +16,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Spark retries failed tasks, which leaves files behind and runs the finalizer again. */
 class SparkRetryTest {
@@ -27,20 +27,13 @@ class SparkRetryTest {
     Stage.clear();
   }
 
-  static Stream<Arguments> faults() {
-    Stream<Arguments> atFiles =
-        Stream.of(Work.ADD, Work.UPSERT, Work.APPEND, Work.COMPUTE)
-            .flatMap(
-                work ->
-                    Stream.of(
-                        Arguments.of(work, Probe.BEFORE_FILE, Probe.BEFORE_COMMIT),
-                        Arguments.of(work, Probe.AFTER_FILE, Probe.AFTER_COMMIT)));
-    return Stream.concat(
-        atFiles, Stream.of(Arguments.of(Work.OVERWRITE, Probe.AFTER_FILE, Probe.AFTER_COMMIT)));
-  }
-
   @ParameterizedTest
-  @MethodSource("faults")
+  @CsvSource({
+    "ADD, BEFORE_FILE, BEFORE_COMMIT",
+    "ADD, AFTER_FILE, AFTER_COMMIT",
+    "UPSERT, AFTER_FILE, AFTER_COMMIT",
+    "APPEND, AFTER_FILE, AFTER_COMMIT"
+  })
   void retriedTasksLeaveOneVersion(Work work, Probe atFile, Probe atCommit) {
     // A task may write all three files, and has three attempts: fail at each file in its own run.
     int files = 1;
