@@ -29,7 +29,7 @@ final class FaultyProxy implements AutoCloseable {
   final AtomicInteger droppedReplies = new AtomicInteger();
   private final Set<String> seen = ConcurrentHashMap.newKeySet();
   private final ExecutorService threads = Executors.newCachedThreadPool();
-  private final ServerSocket server = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"));
+  private final ServerSocket server = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
   private final URI target;
   private final boolean refusesRetryOfCommit;
 

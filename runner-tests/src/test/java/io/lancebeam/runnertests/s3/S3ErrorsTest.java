@@ -53,14 +53,14 @@ class S3ErrorsTest {
   void closedPort() throws IOException {
     // A socket that is bound but does not listen keeps its port from others, and refuses calls.
     try (Socket closed = new Socket()) {
-      closed.bind(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0));
+      closed.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
       assertEndpointIsDead(closed.getLocalPort());
     }
   }
 
   @Test
   void socketThatNeverAnswers() throws IOException {
-    try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"))) {
+    try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
       assertEndpointIsDead(silent.getLocalPort());
     }
   }

@@ -32,7 +32,9 @@ public final class OpenTable implements AutoCloseable {
   private static final Pattern NOT_FOUND =
       Pattern.compile("(?i)was not found|Not found:|Version not found|Not a directory");
 
-  /** Lance would try a dead endpoint for minutes. It lists six times, so a silent one takes 42 s. */
+  /**
+   * Lance would try a dead endpoint for minutes. It lists six times, so a silent one takes 42 s.
+   */
   private static final Map<String, String> IMPATIENT =
       Map.of("client_retry_timeout", "10", "connect_timeout", "3s", "timeout", "7s");
 

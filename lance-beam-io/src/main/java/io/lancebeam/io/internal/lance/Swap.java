@@ -1,29 +1,28 @@
 package io.lancebeam.io.internal.lance;
 
-import java.nio.ByteBuffer;
-import io.lancebeam.io.internal.types.Column;
-import java.io.FileNotFoundException;
-import io.lancebeam.io.internal.table.Manifests;
-import io.lancebeam.io.internal.table.Snapshot;
-import java.util.stream.Stream;
-import io.lancebeam.io.internal.table.TableState;
-import org.lance.ReadOptions;
-
 import static java.util.Objects.requireNonNull;
 
 import io.lancebeam.io.InvalidInputException;
 import io.lancebeam.io.StorageException;
 import io.lancebeam.io.internal.Probe;
 import io.lancebeam.io.internal.table.Edit;
+import io.lancebeam.io.internal.table.Manifests;
 import io.lancebeam.io.internal.table.NewFile;
+import io.lancebeam.io.internal.table.Snapshot;
 import io.lancebeam.io.internal.table.TableRef;
+import io.lancebeam.io.internal.table.TableState;
+import io.lancebeam.io.internal.types.Column;
+import java.io.FileNotFoundException;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.lance.CommitBuilder;
 import org.lance.Dataset;
+import org.lance.ReadOptions;
 import org.lance.Transaction;
 import org.lance.operation.Operation;
 
@@ -54,10 +53,14 @@ public final class Swap {
       Edit edit,
       List<NewFile> files,
       Map<String, String> properties) {
-    Transaction.Builder builder = new Transaction.Builder().readVersion(base == null ? NO_VERSION : base.snapshot().version()).transactionProperties(properties);
+    Transaction.Builder builder =
+        new Transaction.Builder()
+            .readVersion(base == null ? NO_VERSION : base.snapshot().version())
+            .transactionProperties(properties);
     try (Transaction transaction = builder.operation(operation(edit, files, base)).build()) {
       Probe.BEFORE_COMMIT.reached();
-      try (Dataset masked = base != null && reusesName(edit, base.state()) ? masked(base.snapshot()) : null;
+      try (Dataset masked =
+              base != null && reusesName(edit, base.state()) ? masked(base.snapshot()) : null;
           Dataset committed = commitBuilder(table, masked, edit).execute(transaction)) {
         return OptionalLong.of(committed.version());
       } catch (Exception e) { // Lance throws IOException without declaring it.
@@ -71,7 +74,10 @@ public final class Swap {
 
   private static CommitBuilder commitBuilder(TableRef table, @Nullable Dataset masked, Edit edit) {
     // By location, Lance opens the base anew. An old handle would pass over versions cleaned up.
-    CommitBuilder commit = masked == null ? new CommitBuilder(table.folder(), Native.allocator()) : new CommitBuilder(masked);
+    CommitBuilder commit =
+        masked == null
+            ? new CommitBuilder(table.folder(), Native.allocator())
+            : new CommitBuilder(masked);
     if (edit instanceof Edit.Replace replace) {
       commit.storageFormat("v" + replace.format().version().replace('.', '_'));
     }
@@ -81,7 +87,10 @@ public final class Swap {
   /** Whether a name of the base's columns goes to another column, or to another type. */
   private static boolean reusesName(Edit edit, TableState base) {
     if (edit instanceof Edit.Reshape reshape) {
-      return !reshape.retyped().isEmpty() || Stream.concat(reshape.renamed().values().stream(), Column.names(reshape.added()).stream()).anyMatch(base.types()::containsKey);
+      return !reshape.retyped().isEmpty()
+          || Stream.concat(
+                  reshape.renamed().values().stream(), Column.names(reshape.added()).stream())
+              .anyMatch(base.types()::containsKey);
     }
     return edit instanceof Edit.Replace;
   }
@@ -91,10 +100,19 @@ public final class Swap {
    * gets a handle on the base whose fields have other names; the commit replaces them all anyway.
    */
   private static Dataset masked(Snapshot base) throws FileNotFoundException {
-    byte[] manifest = Manifests.withFieldNamesHidden(base).orElseThrow(() -> new FileNotFoundException(base + " was not found"));
+    byte[] manifest =
+        Manifests.withFieldNamesHidden(base)
+            .orElseThrow(() -> new FileNotFoundException(base + " was not found"));
     ReadOptions options =
-        new ReadOptions.Builder().setStorageOptions(base.table().storage().options()).setSerializedManifest(ByteBuffer.allocateDirect(manifest.length).put(manifest).flip()).build();
-    return Dataset.open().allocator(Native.allocator()).uri(base.table().folder()).readOptions(options).build();
+        new ReadOptions.Builder()
+            .setStorageOptions(base.table().storage().options())
+            .setSerializedManifest(ByteBuffer.allocateDirect(manifest.length).put(manifest).flip())
+            .build();
+    return Dataset.open()
+        .allocator(Native.allocator())
+        .uri(base.table().folder())
+        .readOptions(options)
+        .build();
   }
 
   private static Operation operation(Edit edit, List<NewFile> files, @Nullable OpenTable base) {

@@ -196,7 +196,8 @@ public record Storage(Map<String, String> options) implements Serializable {
     String text =
         message
             .replaceFirst(
-                "^([\\w$]+\\.)+(RuntimeException|IOException|IllegalArgumentException|InvalidInputException): ", "")
+                "^([\\w$]+\\.)+(RuntimeException|IOException|IllegalArgumentException|InvalidInputException): ",
+                "")
             .replaceAll(",? (location: )?/\\S+\\.rs:\\d+:\\d+", "")
             .replaceAll("(?s)<\\?xml.*?<Code>(.*?)</Code>.*</Error>", "$1")
             .replaceAll("\\s+", " ")

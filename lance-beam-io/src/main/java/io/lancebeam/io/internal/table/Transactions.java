@@ -1,14 +1,8 @@
 package io.lancebeam.io.internal.table;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.lancebeam.io.internal.cells.In;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -42,7 +36,6 @@ public final class Transactions {
           "UpdateMemWalState",
           "Clone",
           "UpdateBases");
-  
 
   /** The record of one commit. */
   public record Transaction(String operation, Map<String, String> properties) {}
@@ -52,15 +45,26 @@ public final class Transactions {
   /** The record behind a version; its operation is {@link #UNKNOWN} if it is gone or damaged. */
   public static Transaction read(TableRef table, long version) {
     try {
-      return Manifests.read(table, version).flatMap(manifest -> locate(table, manifest)).map(Transactions::parse).orElse(new Transaction(UNKNOWN, Map.of()));
+      return Manifests.read(table, version)
+          .flatMap(manifest -> locate(table, manifest))
+          .map(Transactions::parse)
+          .orElse(new Transaction(UNKNOWN, Map.of()));
     } catch (IndexOutOfBoundsException damaged) {
       return new Transaction(UNKNOWN, Map.of());
     }
   }
 
   private static Optional<Message> locate(TableRef table, Message manifest) {
-    return manifest.field(TRANSACTION_SECTION).map(offset -> manifest.section(offset.varint()))
-        .or(() -> table.storage().readIfExists(table.folder() + "/_transactions/" + manifest.text(TRANSACTION_FILE)).map(file -> new Message(file, 0, file.length)));
+    return manifest
+        .field(TRANSACTION_SECTION)
+        .map(offset -> manifest.section(offset.varint()))
+        .or(
+            () ->
+                table
+                    .storage()
+                    .readIfExists(
+                        table.folder() + "/_transactions/" + manifest.text(TRANSACTION_FILE))
+                    .map(file -> new Message(file, 0, file.length)));
   }
 
   private static Transaction parse(Message transaction) {
