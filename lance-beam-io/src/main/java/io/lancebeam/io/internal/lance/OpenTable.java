@@ -32,9 +32,11 @@ public final class OpenTable implements AutoCloseable {
   private static final Pattern NOT_FOUND =
       Pattern.compile("(?i)was not found|Not found:|Version not found|Not a directory");
 
-  /** Lance would try a dead endpoint for minutes. Used for a job's first contact only. */
+  /**
+   * Lance would try a dead endpoint for minutes. It lists six times, so a silent one takes 42 s.
+   */
   private static final Map<String, String> IMPATIENT =
-      Map.of("client_retry_timeout", "10", "connect_timeout", "3s", "timeout", "15s");
+      Map.of("client_retry_timeout", "10", "connect_timeout", "3s", "timeout", "7s");
 
   final Dataset dataset;
   private final Snapshot snapshot;
@@ -72,6 +74,13 @@ public final class OpenTable implements AutoCloseable {
     return open(
         table,
         new ReadOptions.Builder().setStorageOptions(table.storage().options()).setVersion(version));
+  }
+
+  /** Whether this version's number now belongs to a table that was made in this one's place. */
+  public boolean wasReplaced() {
+    try (OpenTable now = at(snapshot.table(), snapshot.version()).orElse(null)) {
+      return now != null && !now.snapshot.equals(snapshot);
+    }
   }
 
   private static Optional<OpenTable> open(TableRef table, ReadOptions.Builder options) {
