@@ -1,27 +1,27 @@
 package io.lancebeam.examples;
 
-import org.apache.arrow.vector.ipc.ArrowReader;
-import org.apache.arrow.memory.BufferAllocator;
-import io.lancebeam.io.ColumnType;
-import io.lancebeam.evolve.LanceEvolve;
-import io.lancebeam.io.LanceIO;
-import io.lancebeam.io.LanceTable;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.apache.beam.sdk.Pipeline;
-import org.apache.beam.sdk.options.PipelineOptions;
-import java.io.PrintStream;
-import org.apache.arrow.memory.RootAllocator;
-import org.apache.beam.sdk.values.Row;
-import io.lancebeam.evolve.RowFunction;
-import org.apache.beam.sdk.schemas.Schema;
-import io.lancebeam.io.WriteReport;
-import io.lancebeam.io.WriteResult;
 import static java.util.Objects.requireNonNull;
 
 import dev.langchain4j.model.embedding.AllMiniLmL6V2QuantizedEmbeddingModel;
 import dev.langchain4j.model.embedding.EmbeddingModel;
+import io.lancebeam.evolve.LanceEvolve;
+import io.lancebeam.evolve.RowFunction;
+import io.lancebeam.io.ColumnType;
+import io.lancebeam.io.LanceIO;
+import io.lancebeam.io.LanceTable;
+import io.lancebeam.io.WriteReport;
+import io.lancebeam.io.WriteResult;
+import java.io.PrintStream;
+import java.util.List;
+import java.util.Map;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.values.Row;
+import org.jspecify.annotations.Nullable;
 import org.lance.Dataset;
 import org.lance.index.DistanceType;
 import org.lance.index.IndexOptions;
@@ -70,11 +70,23 @@ public final class EmbedText {
     String location = folder + "/notes.lance";
     LanceTable notes = LanceTable.at(location);
     Pipeline.create(options)
-        .apply(Example.rows(NOTE, "The vet treated a sick puppy.", "Interest rates rose again.", "Knead the dough for ten minutes.", "The train leaves at noon.", "She scored in extra time."))
+        .apply(
+            Example.rows(
+                NOTE,
+                "The vet treated a sick puppy.",
+                "Interest rates rose again.",
+                "Knead the dough for ten minutes.",
+                "The train leaves at noon.",
+                "She scored in extra time."))
         .apply(LanceIO.write(notes))
         .runAndWait();
 
-    WriteResult embed = Pipeline.create(options).apply(LanceEvolve.computeColumns(notes, new Embed()).withInputs("text").withCheckpoints(folder + "/checkpoints", "minilm-l6-v2"));
+    WriteResult embed =
+        Pipeline.create(options)
+            .apply(
+                LanceEvolve.computeColumns(notes, new Embed())
+                    .withInputs("text")
+                    .withCheckpoints(folder + "/checkpoints", "minilm-l6-v2"));
     WriteReport report = Example.finish(out, embed);
     out.println("Nearest to \"" + QUESTION + "\": " + indexAndSearch(location));
     return List.of(report);
@@ -82,12 +94,24 @@ public final class EmbedText {
 
   /** Indexing and searching are Lance's own work. */
   private static String indexAndSearch(String location) {
-    float[] question = new AllMiniLmL6V2QuantizedEmbeddingModel().embed(QUESTION).content().vector();
-    IndexParams flat = IndexParams.builder().setVectorIndexParams(VectorIndexParams.ivfFlat(1, DistanceType.L2)).build();
-    Query nearest = new Query.Builder().setColumn("embedding").setKey(question).setK(1).setUseIndex(true).build();
-    try (BufferAllocator allocator = new RootAllocator(); Dataset table = Dataset.open().allocator(allocator).uri(location).build()) {
+    float[] question =
+        new AllMiniLmL6V2QuantizedEmbeddingModel().embed(QUESTION).content().vector();
+    IndexParams flat =
+        IndexParams.builder()
+            .setVectorIndexParams(VectorIndexParams.ivfFlat(1, DistanceType.L2))
+            .build();
+    Query nearest =
+        new Query.Builder()
+            .setColumn("embedding")
+            .setKey(question)
+            .setK(1)
+            .setUseIndex(true)
+            .build();
+    try (BufferAllocator allocator = new RootAllocator();
+        Dataset table = Dataset.open().allocator(allocator).uri(location).build()) {
       table.createIndex(IndexOptions.builder(List.of("embedding"), IndexType.VECTOR, flat).build());
-      try (LanceScanner search = table.newScan(new ScanOptions.Builder().nearest(nearest).build()); ArrowReader found = search.scanBatches()) {
+      try (LanceScanner search = table.newScan(new ScanOptions.Builder().nearest(nearest).build());
+          ArrowReader found = search.scanBatches()) {
         found.loadNextBatch();
         return String.valueOf(found.getVectorSchemaRoot().getVector("text").getObject(0));
       }

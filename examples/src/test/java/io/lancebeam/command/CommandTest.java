@@ -1,27 +1,27 @@
 package io.lancebeam.command;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeEach;
-import java.io.ByteArrayOutputStream;
-import java.io.File;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.lancebeam.testing.Inputs;
-import java.util.List;
-import java.nio.file.Path;
-import java.io.PrintStream;
-import io.lancebeam.io.internal.Probe;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.lancebeam.testing.TestTable;
+import static io.lancebeam.testing.TestTable.row;
+import static io.lancebeam.testing.TestTable.rows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static io.lancebeam.testing.TestTable.row;
-import static io.lancebeam.testing.TestTable.rows;
+import io.lancebeam.io.internal.Probe;
+import io.lancebeam.testing.Inputs;
+import io.lancebeam.testing.TestTable;
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class CommandTest {
   private record Ended(int status, String out, String err) {}
@@ -31,7 +31,8 @@ class CommandTest {
 
   @BeforeEach
   void twoRows() {
-    table = TestTable.in(folder, "t").create("k: string, n: int8", List.of(row("007", 1), row("b", 2)));
+    table =
+        TestTable.in(folder, "t").create("k: string, n: int8", List.of(row("007", 1), row("b", 2)));
   }
 
   @AfterEach
@@ -42,12 +43,20 @@ class CommandTest {
   private static Ended run(String... args) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     ByteArrayOutputStream err = new ByteArrayOutputStream();
-    int status = Main.run(Arrays.asList(args), new PrintStream(out, true, UTF_8), new PrintStream(err, true, UTF_8));
+    int status =
+        Main.run(
+            Arrays.asList(args),
+            new PrintStream(out, true, UTF_8),
+            new PrintStream(err, true, UTF_8));
     return new Ended(status, out.toString(UTF_8), err.toString(UTF_8));
   }
 
   private Ended onTable(String command, String... flags) {
-    return run(Stream.concat(Stream.of(command, "--table=" + table.uri(), "--runner=DirectRunner"), Stream.of(flags)).toArray(String[]::new));
+    return run(
+        Stream.concat(
+                Stream.of(command, "--table=" + table.uri(), "--runner=DirectRunner"),
+                Stream.of(flags))
+            .toArray(String[]::new));
   }
 
   private String succeed(String command, String... flags) {
@@ -71,20 +80,49 @@ class CommandTest {
   @Test
   void theDemoPrintsTheTableBeforeAndAfterWithTheReports() {
     Ended demo = run("demo", "--dir=" + folder.resolve("demo"));
-    assertThat(demo.out()).containsSubsequence("Table a, before:", "committed version 2", "rows matched", "tomato  vegetable", "committed version 3", "tomato  fruit");
+    assertThat(demo.out())
+        .containsSubsequence(
+            "Table a, before:",
+            "committed version 2",
+            "rows matched",
+            "tomato  vegetable",
+            "committed version 3",
+            "tomato  fruit");
     assertThat(demo.status()).isZero();
   }
 
   @Test
   void everyCommandWorksOnOneTable() throws IOException {
     String tags = source("tags.csv", "K;Tag;v\r\n007;x;[1,2]\r\nzz;y;[3,4]\r\n");
-    assertThat(succeed("add-columns", tags, "--key=k", "--columns=tag", "--dryRun")).contains("dry run", "unmatched in the source");
-    assertThat(succeed("add-columns", tags, "--key=k", "--columns=tag,v", "--types=v:vector<float32, 2>", "--json", "--operationId=first")).contains("\"versionAfter\":2", "\"rowsMatched\":1").hasLineCount(1);
-    assertThat(succeed("add-columns", tags, "--key=k", "--columns=tag", "--operationId=first")).contains("was committed earlier, as version 2");
-    succeed("update-columns", source("n.jsonl", "{\"key\":\"b\",\"n\":9}\n"), "--key=k", "--sourceKey=key", "--columns=n");
+    assertThat(succeed("add-columns", tags, "--key=k", "--columns=tag", "--dryRun"))
+        .contains("dry run", "unmatched in the source");
+    assertThat(
+            succeed(
+                "add-columns",
+                tags,
+                "--key=k",
+                "--columns=tag,v",
+                "--types=v:vector<float32, 2>",
+                "--json",
+                "--operationId=first"))
+        .contains("\"versionAfter\":2", "\"rowsMatched\":1")
+        .hasLineCount(1);
+    assertThat(succeed("add-columns", tags, "--key=k", "--columns=tag", "--operationId=first"))
+        .contains("was committed earlier, as version 2");
+    succeed(
+        "update-columns",
+        source("n.jsonl", "{\"key\":\"b\",\"n\":9}\n"),
+        "--key=k",
+        "--sourceKey=key",
+        "--columns=n");
     succeed("upsert", source("more.csv", "k,tag\nb,\"two\nlines\u001b\"\nc,z\n"), "--key=k");
     succeed("compute", "--column=twice", "--expression=n * 2", "--filter=n > 1");
-    succeed("alter", "--add=d:decimal(9,2),`a, b`:blob", "--rename=n:count", "--drop=v", "--set=owner=a=b");
+    succeed(
+        "alter",
+        "--add=d:decimal(9,2),`a, b`:blob",
+        "--rename=n:count",
+        "--drop=v",
+        "--set=owner=a=b");
     succeed("import", source("new.csv", "k,d\nd,1.5\n"), "--mode=append");
 
     assertThat(succeed("show", "--json", "--columns=k,count,tag,twice,d").lines())
@@ -93,25 +131,48 @@ class CommandTest {
             "{\"k\":\"b\",\"count\":9,\"tag\":\"two\\nlines\\u001B\",\"twice\":18,\"d\":null}",
             "{\"k\":\"c\",\"count\":null,\"tag\":\"z\",\"twice\":null,\"d\":null}",
             "{\"k\":\"d\",\"count\":null,\"tag\":null,\"twice\":null,\"d\":1.50}");
-    assertThat(succeed("show", "--limit=2")).contains("a, b", "two\\u000alines\\u001b", "(the first 2 rows)").doesNotContain("\u001b");
-    assertThat(succeed("show", "--version=2", "--filter=k = '007'", "--json")).isEqualTo("{\"k\":\"007\",\"n\":1,\"tag\":\"x\",\"v\":[1.0,2.0]}\n");
-    assertThat(succeed("history")).containsSubsequence("Overwrite", "add-columns", "first", "update-columns", "upsert", "compute", "UpdateConfig", "alter", "append");
+    assertThat(succeed("show", "--limit=2"))
+        .contains("a, b", "two\\u000alines\\u001b", "(the first 2 rows)")
+        .doesNotContain("\u001b");
+    assertThat(succeed("show", "--version=2", "--filter=k = '007'", "--json"))
+        .isEqualTo("{\"k\":\"007\",\"n\":1,\"tag\":\"x\",\"v\":[1.0,2.0]}\n");
+    assertThat(succeed("history"))
+        .containsSubsequence(
+            "Overwrite",
+            "add-columns",
+            "first",
+            "update-columns",
+            "upsert",
+            "compute",
+            "UpdateConfig",
+            "alter",
+            "append");
     assertThat(succeed("history", "--json")).hasLineCount(8);
   }
 
   @Test
   void badInputNamesItsCauseAndMakesNoVersion() throws IOException {
-    Path good = Inputs.parquet(folder, "k: string, n: int32, id: int64", rows(2, i -> row("b".repeat(i), 300, 1)));
-    Path cut = Files.write(folder.resolve("cut.parquet"), Arrays.copyOf(Files.readAllBytes(good), 200));
+    Path good =
+        Inputs.parquet(
+            folder, "k: string, n: int32, id: int64", rows(2, i -> row("b".repeat(i), 300, 1)));
+    Path cut =
+        Files.write(folder.resolve("cut.parquet"), Arrays.copyOf(Files.readAllBytes(good), 200));
     String source = "--source=" + good;
     assertBadInput(run("show", "--table=" + folder.resolve("none")), "There is no table", "none");
     assertBadInput(run("show", "--table=" + good), "There is no table");
-    assertBadInput(onTable("update-columns", "--source=" + folder.resolve("gone"), "--key=k", "--columns=n"), "There is no source", "gone");
-    assertBadInput(onTable("update-columns", source, "--key=nokey", "--columns=n"), "no column 'nokey'");
+    assertBadInput(
+        onTable("update-columns", "--source=" + folder.resolve("gone"), "--key=k", "--columns=n"),
+        "There is no source",
+        "gone");
+    assertBadInput(
+        onTable("update-columns", source, "--key=nokey", "--columns=n"), "no column 'nokey'");
     assertBadInput(onTable("add-columns", source, "--key=k", "--columns=x"), "no column 'x'");
-    assertBadInput(onTable("update-columns", source, "--key=k", "--sourceKey=id", "--columns=n"), "Keys cannot match");
+    assertBadInput(
+        onTable("update-columns", source, "--key=k", "--sourceKey=id", "--columns=n"),
+        "Keys cannot match");
     assertBadInput(onTable("update-columns", source, "--key=k", "--columns=n"), "'n'", "300");
-    assertBadInput(onTable("update-columns", "--source=" + cut, "--key=k", "--columns=n"), "cut.parquet");
+    assertBadInput(
+        onTable("update-columns", "--source=" + cut, "--key=k", "--columns=n"), "cut.parquet");
     assertBadInput(onTable("alter", "--set=a=b", "--drop=nope"), "no column 'nope'");
   }
 
@@ -131,7 +192,7 @@ class CommandTest {
 
   @Test
   void aConflictEndsWithStatusThree() {
-    
+
     Probe.listen(
         probe -> {
           if (probe == Probe.BEFORE_CHECK) {
@@ -148,12 +209,28 @@ class CommandTest {
   void aReadOnlyFolderIsNamed() throws Exception {
     File data = new File(table.uri(), "data");
     assertThat(data.setWritable(false, false)).isTrue();
-    List<String> command = new ArrayList<>(data.canWrite() ? List.of("setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override") : List.of());
+    List<String> command =
+        new ArrayList<>(
+            data.canWrite()
+                ? List.of("setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override")
+                : List.of());
     command.addAll(
-        List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "--add-opens=java.base/java.nio=ALL-UNNAMED", "-cp", System.getProperty("java.class.path"),
-            Main.class.getName(), "compute", "--table=" + table.uri(), "--column=x", "--expression=1"));
+        List.of(
+            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            "--add-opens=java.base/java.nio=ALL-UNNAMED",
+            "-cp",
+            System.getProperty("java.class.path"),
+            Main.class.getName(),
+            "compute",
+            "--table=" + table.uri(),
+            "--column=x",
+            "--expression=1"));
     Process process = new ProcessBuilder(command).start();
     String err = new String(process.getErrorStream().readAllBytes(), UTF_8);
-    assertBadInput(new Ended(process.waitFor(), new String(process.getInputStream().readAllBytes(), UTF_8), err), data.toString(), "read-only");
+    assertBadInput(
+        new Ended(
+            process.waitFor(), new String(process.getInputStream().readAllBytes(), UTF_8), err),
+        data.toString(),
+        "read-only");
   }
 }

@@ -1,24 +1,26 @@
 package io.lancebeam.examples;
 
-import java.io.ByteArrayOutputStream;
-import java.util.List;
-import java.nio.file.Path;
-import org.apache.beam.sdk.options.PipelineOptionsFactory;
-import java.io.PrintStream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.lancebeam.testing.TestTable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lancebeam.testing.TestTable;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.beam.sdk.options.PipelineOptionsFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.lance.Dataset;
 
 class EmbedTextTest {
   @Test
   void findsTheNoteOfTheSameMeaning(@TempDir Path folder) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    EmbedText.run(PipelineOptionsFactory.create(), folder.toString(), new PrintStream(out, true, UTF_8));
-    assertThat(out.toString(UTF_8)).contains("Nearest to \"my dog is ill\": The vet treated a sick puppy.");
+    EmbedText.run(
+        PipelineOptionsFactory.create(), folder.toString(), new PrintStream(out, true, UTF_8));
+    assertThat(out.toString(UTF_8))
+        .contains("Nearest to \"my dog is ill\": The vet treated a sick puppy.");
     assertThat(TestTable.in(folder, "notes").<List<String>>get(Dataset::listIndexes)).hasSize(1);
   }
 }

@@ -1,27 +1,26 @@
 package io.lancebeam.evolve;
 
-import org.junit.jupiter.api.BeforeEach;
-import io.lancebeam.io.ColumnType;
-import java.util.HashMap;
-import io.lancebeam.io.InvalidInputException;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Random;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.lancebeam.testing.TestTable;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.lancebeam.io.WriteReport;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static io.lancebeam.testing.Pipelines.assertRefused;
 import static io.lancebeam.testing.Pipelines.run;
 import static io.lancebeam.testing.TestTable.row;
 import static io.lancebeam.testing.TestTable.rows;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lancebeam.io.ColumnType;
+import io.lancebeam.io.InvalidInputException;
+import io.lancebeam.io.WriteReport;
+import io.lancebeam.testing.TestTable;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.lance.Dataset;
 
 class AlterTest {
@@ -31,15 +30,22 @@ class AlterTest {
 
   @BeforeEach
   void threeRows() {
-    table = TestTable.in(folder, "t").fragmentRows(2).create("id: int32 not null, f: float32, s: string", rows(4, i -> row(i, i / 2f, "s" + i))).delete("id = 1");
+    table =
+        TestTable.in(folder, "t")
+            .fragmentRows(2)
+            .create(
+                "id: int32 not null, f: float32, s: string", rows(4, i -> row(i, i / 2f, "s" + i)))
+            .delete("id = 1");
     alter = LanceEvolve.alter(table.table());
   }
 
   @Test
   void addsRenamesAndDropsInOneVersionWithNoDataFile() {
     table.index("s");
-    WriteReport report = run(alter.addColumn("f", ColumnType.DATE).drop("f").rename("s", "id").rename("id", "s"));
-    assertThat(table.schema()).containsExactly("s: Int(32, true) not null", "id: Utf8", "f: Date(DAY)");
+    WriteReport report =
+        run(alter.addColumn("f", ColumnType.DATE).drop("f").rename("s", "id").rename("id", "s"));
+    assertThat(table.schema())
+        .containsExactly("s: Int(32, true) not null", "id: Utf8", "f: Date(DAY)");
     assertThat(table.readWhere("id = 's2'")).containsExactly(row(2, "s2", null));
     assertThat(table.<List<String>>get(Dataset::listIndexes)).containsExactly("s_idx");
     assertThat(List.of(report.getVersionAfter(), report.getBytesWritten())).containsExactly(4L, 0L);
@@ -48,16 +54,27 @@ class AlterTest {
 
   @Test
   void widensAColumnInItsPlace() {
-    run(alter.widen("id", ColumnType.INT64).widen("f", ColumnType.FLOAT64).rename("f", "d").addColumn("x", ColumnType.STRING));
-    assertThat(table.schema()).containsExactly("id: Int(64, true) not null", "d: FloatingPoint(DOUBLE)", "s: Utf8", "x: Utf8");
-    assertThat(table.read()).containsExactly(row(0L, 0.0, "s0", null), row(2L, 1.0, "s2", null), row(3L, 1.5, "s3", null));
+    run(
+        alter
+            .widen("id", ColumnType.INT64)
+            .widen("f", ColumnType.FLOAT64)
+            .rename("f", "d")
+            .addColumn("x", ColumnType.STRING));
+    assertThat(table.schema())
+        .containsExactly(
+            "id: Int(64, true) not null", "d: FloatingPoint(DOUBLE)", "s: Utf8", "x: Utf8");
+    assertThat(table.read())
+        .containsExactly(
+            row(0L, 0.0, "s0", null), row(2L, 1.0, "s2", null), row(3L, 1.5, "s3", null));
   }
 
   @Test
   void setsPropertiesAndKeepsTheOthers() {
     run(alter.setProperty("a", "1"));
     run(alter.setProperty("b", "2"));
-    assertThat(table.<Map<String, String>>get(Dataset::getConfig)).containsEntry("a", "1").containsEntry("b", "2");
+    assertThat(table.<Map<String, String>>get(Dataset::getConfig))
+        .containsEntry("a", "1")
+        .containsEntry("b", "2");
   }
 
   @Test
@@ -65,13 +82,17 @@ class AlterTest {
     table.index("id");
     assertRefused(table, () -> run(alter.widen("id", ColumnType.INT64)), "index 'id_idx'");
     assertRefused(table, () -> run(alter.widen("f", ColumnType.parse("float16"))), "no widening");
-    assertRefused(table, () -> run(alter.addColumn("x", ColumnType.parse("string not null"))), "NOT NULL");
+    assertRefused(
+        table, () -> run(alter.addColumn("x", ColumnType.parse("string not null"))), "NOT NULL");
     assertRefused(table, () -> run(alter.addColumn("s", ColumnType.STRING)), "'s' exists already");
     assertRefused(table, () -> run(alter.rename("s", "f")), "'f' exists already");
     assertRefused(table, () -> run(alter.rename("s", "a.b")), "no dot");
     assertRefused(table, () -> run(alter.drop("nope")), "no column 'nope'");
     assertRefused(table, () -> run(alter.drop("id", "f", "s")), "every column");
-    assertRefused(table, () -> run(alter.drop("id", "f", "s").addColumn("x", ColumnType.STRING)), "could not read it");
+    assertRefused(
+        table,
+        () -> run(alter.drop("id", "f", "s").addColumn("x", ColumnType.STRING)),
+        "could not read it");
     assertRefused(table, () -> run(alter.drop("s").setProperty("a", "1")), "two jobs");
     assertRefused(table, () -> run(alter), "changes nothing");
   }
@@ -80,7 +101,11 @@ class AlterTest {
   @ValueSource(ints = {1, 2, 3})
   void noSequenceLeavesTheTableUnreadableOrBringsOldValuesBack(int seed) {
     Random random = new Random(seed);
-    table = TestTable.in(folder, "random").format("2." + (seed - 1)).fragmentRows(1).create("a: int16, b: int16", rows(2, i -> row(1, 2)));
+    table =
+        TestTable.in(folder, "random")
+            .format("2." + (seed - 1))
+            .fragmentRows(1)
+            .create("a: int16, b: int16", rows(2, i -> row(1, 2)));
     alter = LanceEvolve.alter(table.table());
     Map<String, Long> model = new HashMap<>(Map.of("a", 1L, "b", 2L));
     int done = 0;
@@ -102,9 +127,12 @@ class AlterTest {
             run(alter.rename(name, other));
             model.put(other, model.remove(name));
           }
-          case 3 -> run(alter.widen(name, random.nextBoolean() ? ColumnType.INT32 : ColumnType.INT64));
+          case 3 ->
+              run(alter.widen(name, random.nextBoolean() ? ColumnType.INT32 : ColumnType.INT64));
           default -> {
-            run(LanceEvolve.computeColumn(table.table(), name, Long.toString(step)).withOutput(name, ColumnType.parse("int16")));
+            run(
+                LanceEvolve.computeColumn(table.table(), name, Long.toString(step))
+                    .withOutput(name, ColumnType.parse("int16")));
             model.put(name, step);
           }
         }
@@ -113,7 +141,11 @@ class AlterTest {
         assertThat(table.version()).isEqualTo(before);
       }
       assertThat(table.schema()).hasSize(model.size());
-      model.forEach((column, value) -> assertThat(table.read(column)).extracting(row -> Objects.toString(row.get(0))).containsExactly(String.valueOf(value), String.valueOf(value)));
+      model.forEach(
+          (column, value) ->
+              assertThat(table.read(column))
+                  .extracting(row -> Objects.toString(row.get(0)))
+                  .containsExactly(String.valueOf(value), String.valueOf(value)));
     }
     assertThat(done).isGreaterThan(12);
   }

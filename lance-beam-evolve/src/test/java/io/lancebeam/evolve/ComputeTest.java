@@ -1,46 +1,45 @@
 package io.lancebeam.evolve;
 
-import java.util.ArrayList;
-import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
-import org.junit.jupiter.api.BeforeEach;
-import org.apache.arrow.vector.BigIntVector;
-import java.util.Collections;
-import io.lancebeam.io.ColumnType;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.apache.beam.sdk.transforms.errorhandling.ErrorHandler;
-import org.apache.arrow.vector.FieldVector;
-import io.lancebeam.evolve.internal.write.Finished;
-import org.apache.beam.sdk.transforms.GroupByKey;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.function.LongFunction;
-import java.util.Map;
-import org.apache.beam.sdk.transforms.MapElements;
-import org.apache.beam.sdk.testing.PAssert;
-import org.apache.beam.sdk.values.PCollection;
-import org.apache.beam.sdk.transforms.PTransform;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.apache.beam.sdk.Pipeline;
-import io.lancebeam.testing.Pipelines;
-import org.apache.beam.sdk.values.Row;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.lancebeam.testing.TestTable;
-import org.apache.beam.sdk.values.TypeDescriptors;
-import org.apache.arrow.vector.VarCharVector;
-import org.apache.arrow.vector.VectorSchemaRoot;
-import io.lancebeam.io.WriteResult;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static io.lancebeam.testing.Pipelines.assertRefused;
 import static io.lancebeam.testing.Pipelines.run;
 import static io.lancebeam.testing.TestTable.row;
 import static io.lancebeam.testing.TestTable.rows;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lancebeam.evolve.LanceEvolve.ComputeColumns;
+import io.lancebeam.evolve.internal.write.Finished;
+import io.lancebeam.io.ColumnType;
+import io.lancebeam.io.WriteResult;
+import io.lancebeam.testing.Pipelines;
+import io.lancebeam.testing.TestTable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongFunction;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VarCharVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.runners.TransformHierarchy;
+import org.apache.beam.sdk.testing.PAssert;
+import org.apache.beam.sdk.transforms.GroupByKey;
+import org.apache.beam.sdk.transforms.MapElements;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
+import org.apache.beam.sdk.transforms.errorhandling.ErrorHandler;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.Row;
+import org.apache.beam.sdk.values.TypeDescriptors;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ComputeTest {
   private static final List<Object> SEEN = Collections.synchronizedList(new ArrayList<>());
@@ -51,16 +50,28 @@ class ComputeTest {
   @BeforeEach
   void threeFragmentsWithADeletedRow() {
     SEEN.clear();
-    table = TestTable.in(folder, "t").fragmentRows(4).create("id: int64, name: string", rows(12, i -> row(i, "n" + i))).delete("id = 5");
+    table =
+        TestTable.in(folder, "t")
+            .fragmentRows(4)
+            .create("id: int64, name: string", rows(12, i -> row(i, "n" + i)))
+            .delete("id = 5");
   }
 
   private ComputeColumns doubled() {
     RowFunction function = row -> SEEN.add(row.getInt64("id")) ? 2 * row.getInt64("id") : 0;
-    return LanceEvolve.computeColumns(table.table(), function).withInputs("id").withOutput("x", ColumnType.INT64);
+    return LanceEvolve.computeColumns(table.table(), function)
+        .withInputs("id")
+        .withOutput("x", ColumnType.INT64);
   }
 
   private void assertX(LongFunction<Object> expected) {
-    assertThat(table.read("id", "x")).isNotEmpty().allSatisfy(row -> assertThat(row.get(1)).as("id %s", row.get(0)).isEqualTo(expected.apply((Long) row.get(0))));
+    assertThat(table.read("id", "x"))
+        .isNotEmpty()
+        .allSatisfy(
+            row ->
+                assertThat(row.get(1))
+                    .as("id %s", row.get(0))
+                    .isEqualTo(expected.apply((Long) row.get(0))));
   }
 
   /** The coders of what the job shuffles, leaving out how the runner builds side inputs. */
@@ -70,7 +81,8 @@ class ComputeTest {
         new Pipeline.PipelineVisitor.Defaults() {
           @Override
           public void visitPrimitiveTransform(TransformHierarchy.Node node) {
-            if (node.getTransform() instanceof GroupByKey && !node.getFullName().contains("CollectFiles")) {
+            if (node.getTransform() instanceof GroupByKey
+                && !node.getFullName().contains("CollectFiles")) {
               node.getInputs().values().forEach(input -> coders.add(input.getCoder().toString()));
             }
           }
@@ -112,14 +124,37 @@ class ComputeTest {
 
   @Test
   void anExpressionAddsAndRefreshesAColumn() {
-    run(LanceEvolve.computeColumn(table.table(), "x", "upper(`name`) || '-' || CAST(id + 1 AS STRING)"));
-    assertThat(run(LanceEvolve.computeColumn(table.table(), "x", "'it''s'").withFilter("id >= 10")).getFragmentsWritten()).isEqualTo(1);
+    run(
+        LanceEvolve.computeColumn(
+            table.table(), "x", "upper(`name`) || '-' || CAST(id + 1 AS STRING)"));
+    assertThat(
+            run(LanceEvolve.computeColumn(table.table(), "x", "'it''s'").withFilter("id >= 10"))
+                .getFragmentsWritten())
+        .isEqualTo(1);
     assertX(id -> id >= 10 ? "it's" : "N" + id + "-" + (id + 1));
-    assertRefused(table, () -> run(LanceEvolve.computeColumn(table.table(), "y", "nme")), "Cannot evaluate", "nme");
-    assertRefused(table, () -> run(LanceEvolve.computeColumn(table.table(), "y", "sum(id)")), "Cannot evaluate");
-    assertRefused(table, () -> run(LanceEvolve.computeColumn(table.table(), "y", "sum(id) OVER ()")), "window function");
-    assertRefused(table, () -> run(LanceEvolve.computeColumn(table.table(), "y", "1 / (id - 9)")), "fragment 2, offset 1", "zero");
-    assertRefused(table, () -> run(LanceEvolve.computeColumn(table.table(), "x", "id")), "'x'", "cannot take values of type int64");
+    assertRefused(
+        table,
+        () -> run(LanceEvolve.computeColumn(table.table(), "y", "nme")),
+        "Cannot evaluate",
+        "nme");
+    assertRefused(
+        table,
+        () -> run(LanceEvolve.computeColumn(table.table(), "y", "sum(id)")),
+        "Cannot evaluate");
+    assertRefused(
+        table,
+        () -> run(LanceEvolve.computeColumn(table.table(), "y", "sum(id) OVER ()")),
+        "window function");
+    assertRefused(
+        table,
+        () -> run(LanceEvolve.computeColumn(table.table(), "y", "1 / (id - 9)")),
+        "fragment 2, offset 1",
+        "zero");
+    assertRefused(
+        table,
+        () -> run(LanceEvolve.computeColumn(table.table(), "x", "id")),
+        "'x'",
+        "cannot take values of type int64");
     run(LanceEvolve.computeColumn(table.table(), "deep", "id" + " + id".repeat(100)));
     assertThat(table.readWhere("id = 1", "deep")).containsExactly(row(101L));
   }
@@ -137,7 +172,8 @@ class ComputeTest {
 
     @Override
     public Object apply(Row input) {
-      return Map.of("x", input.getString("name"), "v", new float[] {input.getInt64("_rowaddr") >> 32, 1});
+      return Map.of(
+          "x", input.getString("name"), "v", new float[] {input.getInt64("_rowaddr") >> 32, 1});
     }
 
     @Override
@@ -148,7 +184,9 @@ class ComputeTest {
 
   @Test
   void aFunctionWithSeveralOutputsIsSetUpOncePerThread() {
-    Pipelines.create("--targetParallelism=1").apply(LanceEvolve.computeColumns(table.table(), new Pair()).withInputs("name", "_rowaddr")).runAndWait();
+    Pipelines.create("--targetParallelism=1")
+        .apply(LanceEvolve.computeColumns(table.table(), new Pair()).withInputs("name", "_rowaddr"))
+        .runAndWait();
     assertThat(SEEN).containsExactly("up", "down");
     assertThat(table.readWhere("id = 9", "x", "v")).containsExactly(row("n9", List.of(2f, 1f)));
   }
@@ -163,7 +201,10 @@ class ComputeTest {
           if (bad && fault.equals("throws")) {
             throw new IOException("model offline");
           }
-          FieldVector out = bad && fault.equals("type") ? new VarCharVector("x", allocator) : new BigIntVector(bad && fault.equals("name") ? "y" : "x", allocator);
+          FieldVector out =
+              bad && fault.equals("type")
+                  ? new VarCharVector("x", allocator)
+                  : new BigIntVector(bad && fault.equals("name") ? "y" : "x", allocator);
           out.allocateNew();
           for (int i = 0; out instanceof BigIntVector && i < input.getRowCount(); i++) {
             ((BigIntVector) out).setSafe(i, 2 * ids.get(i));
@@ -171,7 +212,9 @@ class ComputeTest {
           out.setValueCount(input.getRowCount() - (bad && fault.equals("count") ? 1 : 0));
           return VectorSchemaRoot.of(out);
         };
-    return LanceEvolve.computeColumns(table.table(), function).withInputs("id").withOutput("x", ColumnType.INT64);
+    return LanceEvolve.computeColumns(table.table(), function)
+        .withInputs("id")
+        .withOutput("x", ColumnType.INT64);
   }
 
   @Test
@@ -182,12 +225,18 @@ class ComputeTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"throws,model offline", "type,cannot take values of type string", "count,returned 0 values", "name,no column 'x'"})
+  @CsvSource({
+    "throws,model offline",
+    "type,cannot take values of type string",
+    "count,returned 0 values",
+    "name,no column 'x'"
+  })
   void aFailingBatchIsNarrowedToItsBadRow(String fault, String words) throws Exception {
     assertRefused(table, () -> run(batches(fault)), "fragment 1, offset 2", words);
 
     Pipeline p = Pipelines.create();
-    ErrorHandler.BadRecordErrorHandler<PCollection<String>> handler = p.registerBadRecordErrorHandler(new Describe());
+    ErrorHandler.BadRecordErrorHandler<PCollection<String>> handler =
+        p.registerBadRecordErrorHandler(new Describe());
     WriteResult result = p.apply(batches(fault).withErrorHandler(handler).withMaxBadRowShare(0.1));
     handler.close();
     PAssert.thatSingleton(handler.getOutput())
@@ -203,8 +252,10 @@ class ComputeTest {
   @Test
   void tooManyBadRowsStopTheCommit() throws Exception {
     Pipeline p = Pipelines.create();
-    ErrorHandler.BadRecordErrorHandler<PCollection<String>> handler = p.registerBadRecordErrorHandler(new Describe());
-    WriteResult result = p.apply(batches("throws").withErrorHandler(handler).withMaxBadRowShare(0.05));
+    ErrorHandler.BadRecordErrorHandler<PCollection<String>> handler =
+        p.registerBadRecordErrorHandler(new Describe());
+    WriteResult result =
+        p.apply(batches("throws").withErrorHandler(handler).withMaxBadRowShare(0.05));
     handler.close();
     assertRefused(table, result::runAndWait, "failed on 1 of 11 rows", "model offline");
   }
@@ -212,15 +263,37 @@ class ComputeTest {
   @Test
   void aVectorOfTheWrongLengthOrAValueOfTheWrongClassIsABadRow() {
     RowFunction shortVector = row -> new float[row.getInt64("id") == 7 ? 1 : 2];
-    assertRefused(table, () -> run(LanceEvolve.computeColumns(table.table(), shortVector).withInputs("id").withOutput("v", ColumnType.vector(2))), "fragment 1, offset 3", "vector<float32, 2>");
-    assertRefused(table, () -> run(LanceEvolve.computeColumns(table.table(), row -> "text").withInputs("id").withOutput("n", ColumnType.INT32)), "'n'", "a String");
+    assertRefused(
+        table,
+        () ->
+            run(
+                LanceEvolve.computeColumns(table.table(), shortVector)
+                    .withInputs("id")
+                    .withOutput("v", ColumnType.vector(2))),
+        "fragment 1, offset 3",
+        "vector<float32, 2>");
+    assertRefused(
+        table,
+        () ->
+            run(
+                LanceEvolve.computeColumns(table.table(), row -> "text")
+                    .withInputs("id")
+                    .withOutput("n", ColumnType.INT32)),
+        "'n'",
+        "a String");
     assertRefused(table, () -> run(doubled().withOutput("name", ColumnType.STRING)), "some do not");
   }
 
-  private static final class Describe extends PTransform<PCollection<BadRecord>, PCollection<String>> {
+  private static final class Describe
+      extends PTransform<PCollection<BadRecord>, PCollection<String>> {
     @Override
     public PCollection<String> expand(PCollection<BadRecord> records) {
-      return records.apply(MapElements.into(TypeDescriptors.strings()).via(record -> record.getRecord().getHumanReadableJsonRecord() + record.getFailure().getException()));
+      return records.apply(
+          MapElements.into(TypeDescriptors.strings())
+              .via(
+                  record ->
+                      record.getRecord().getHumanReadableJsonRecord()
+                          + record.getFailure().getException()));
     }
   }
 }

@@ -1,53 +1,51 @@
 package io.lancebeam.evolve;
 
-import java.util.Objects;
-
-import org.apache.arrow.c.ArrowArrayStream;
-import org.apache.arrow.memory.ArrowBuf;
-import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
-import io.lancebeam.io.internal.types.ArrowTypes;
-import java.math.BigDecimal;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.util.Collections;
-import io.lancebeam.io.internal.types.Column;
-import io.lancebeam.io.ColumnType;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.lancebeam.io.DataSource;
-import org.apache.arrow.vector.dictionary.DictionaryProvider;
-import org.apache.arrow.vector.FieldVector;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import io.lancebeam.io.internal.types.Kind;
-import io.lancebeam.io.LanceIO;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.lancebeam.testing.RandomData;
-import org.apache.beam.sdk.values.Row;
-import org.apache.beam.sdk.schemas.Schema;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.lancebeam.testing.TestTable;
-import io.lancebeam.io.internal.types.Type;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.apache.arrow.vector.VarCharVector;
-import org.apache.arrow.vector.VectorSchemaRoot;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static io.lancebeam.testing.Pipelines.assertRefused;
 import static io.lancebeam.testing.Pipelines.run;
 import static io.lancebeam.testing.TestTable.row;
 import static io.lancebeam.testing.TestTable.rows;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lancebeam.io.ColumnType;
+import io.lancebeam.io.DataSource;
+import io.lancebeam.io.LanceIO;
+import io.lancebeam.io.internal.types.ArrowTypes;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.types.Kind;
+import io.lancebeam.io.internal.types.Type;
+import io.lancebeam.testing.RandomData;
+import io.lancebeam.testing.TestTable;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VarCharVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.Dictionary;
 import org.apache.arrow.vector.dictionary.DictionaryEncoder;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
 import org.apache.arrow.vector.ipc.ArrowStreamWriter;
+import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.values.Row;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.lance.Dataset;
 import org.lance.WriteParams;
 
@@ -63,30 +61,70 @@ class FieldCasesTest {
   @ValueSource(strings = {"2.1", "2.2"})
   void aListColumnThatOnlyTheFirstRowsMatchIsReadable(String format) {
     TestTable table = ids(format, 1_000_000);
-    RowFunction twelve = row -> IntStream.range(0, 12).map(i -> i * 1_000_003 + row.getInt32("id")).boxed().toList();
-    run(LanceEvolve.computeColumns(table.table(), twelve).withInputs("id").withOutput("l", ColumnType.parse("list<int32>")).withFilter("id < 45000").withRowsPerTask(1 << 20));
+    RowFunction twelve =
+        row -> IntStream.range(0, 12).map(i -> i * 1_000_003 + row.getInt32("id")).boxed().toList();
+    run(
+        LanceEvolve.computeColumns(table.table(), twelve)
+            .withInputs("id")
+            .withOutput("l", ColumnType.parse("list<int32>"))
+            .withFilter("id < 45000")
+            .withRowsPerTask(1 << 20));
     List<List<Object>> read = table.read();
-    assertThat(read).hasSize(1_000_000).allMatch(row -> (int) row.get(0) < 45_000 ? ((List<?>) row.get(1)).get(11).equals(11_000_033 + (int) row.get(0)) : row.get(1) == null);
+    assertThat(read)
+        .hasSize(1_000_000)
+        .allMatch(
+            row ->
+                (int) row.get(0) < 45_000
+                    ? ((List<?>) row.get(1)).get(11).equals(11_000_033 + (int) row.get(0))
+                    : row.get(1) == null);
   }
 
   @ParameterizedTest
-  @CsvSource({"2.1,list<list<float32>>", "2.2,list<list<float32>>", "2.2,list<list<float32 not null> not null>"})
+  @CsvSource({
+    "2.1,list<list<float32>>",
+    "2.2,list<list<float32>>",
+    "2.2,list<list<float32 not null> not null>"
+  })
   void aListOfListsOverSeveralPagesIsReadable(String format, String type) {
     TestTable table = ids(format, 4000);
-    RowFunction matrix = row -> Collections.nCopies(2, Collections.nCopies(600, (float) row.getInt32("id")));
-    run(LanceEvolve.computeColumns(table.table(), matrix).withInputs("id").withOutput("m", ColumnType.parse(type)));
-    assertThat(table.read()).hasSize(4000).allMatch(row -> row.get(1).equals(Collections.nCopies(2, Collections.nCopies(600, (float) (int) row.get(0)))));
+    RowFunction matrix =
+        row -> Collections.nCopies(2, Collections.nCopies(600, (float) row.getInt32("id")));
+    run(
+        LanceEvolve.computeColumns(table.table(), matrix)
+            .withInputs("id")
+            .withOutput("m", ColumnType.parse(type)));
+    assertThat(table.read())
+        .hasSize(4000)
+        .allMatch(
+            row ->
+                row.get(1)
+                    .equals(
+                        Collections.nCopies(
+                            2, Collections.nCopies(600, (float) (int) row.get(0)))));
   }
 
   @ParameterizedTest
   @CsvSource({"1000,id % 2 = 0,true", "1000,id % 50 = 0,false", "200000,id < 100000,false"})
-  void aListBelowNullStructsIsReadableOrRefusedButNeverAnAbort(int count, String filter, boolean readable) {
+  void aListBelowNullStructsIsReadableOrRefusedButNeverAnAbort(
+      int count, String filter, boolean readable) {
     TestTable table = ids("2.1", count);
     RowFunction boxed = row -> Map.of("l", List.of(row.getInt32("id"), -1));
-    Runnable add = () -> run(LanceEvolve.computeColumns(table.table(), boxed).withInputs("id").withOutput("s", ColumnType.parse("struct<l: list<int32>>")).withFilter(filter));
+    Runnable add =
+        () ->
+            run(
+                LanceEvolve.computeColumns(table.table(), boxed)
+                    .withInputs("id")
+                    .withOutput("s", ColumnType.parse("struct<l: list<int32>>"))
+                    .withFilter(filter));
     if (readable) {
       add.run();
-      assertThat(table.read()).hasSize(count).allMatch(row -> Objects.equals(row.get(1), (int) row.get(0) % 2 == 0 ? Map.of("l", List.of(row.get(0), -1)) : null));
+      assertThat(table.read())
+          .hasSize(count)
+          .allMatch(
+              row ->
+                  Objects.equals(
+                      row.get(1),
+                      (int) row.get(0) % 2 == 0 ? Map.of("l", List.of(row.get(0), -1)) : null));
     } else {
       assertRefused(table, add, "'s'", "lists below NULL structs");
     }
@@ -97,34 +135,64 @@ class FieldCasesTest {
     String columns = "id: int32, p: struct<x: int32 not null, y: int32 not null>";
     Schema point = Schema.builder().addInt32Field("x").addInt32Field("y").build();
     TestTable table = ids("2.1", 3);
-    run(LanceEvolve.addColumns(table.table(), "p").matchingOn("id"), columns, List.of(row(0, Row.withSchema(point).addValues(3, 4).build()), row(2, Row.withSchema(point).addValues(5, 6).build())));
+    run(
+        LanceEvolve.addColumns(table.table(), "p").matchingOn("id"),
+        columns,
+        List.of(
+            row(0, Row.withSchema(point).addValues(3, 4).build()),
+            row(2, Row.withSchema(point).addValues(5, 6).build())));
     table.append("id: int32", List.of(row(3)));
-    run(LanceEvolve.updateColumns(table.table(), "p").matchingOn("id"), columns, List.of(row(0, Row.withSchema(point).addValues(7, 8).build())));
-    assertThat(table.read()).containsExactly(row(0, Map.of("x", 7, "y", 8)), row(1, null), row(2, Map.of("x", 5, "y", 6)), row(3, null));
+    run(
+        LanceEvolve.updateColumns(table.table(), "p").matchingOn("id"),
+        columns,
+        List.of(row(0, Row.withSchema(point).addValues(7, 8).build())));
+    assertThat(table.read())
+        .containsExactly(
+            row(0, Map.of("x", 7, "y", 8)),
+            row(1, null),
+            row(2, Map.of("x", 5, "y", 6)),
+            row(3, null));
   }
 
   @Test
   void aJsonColumnIsUpdatedFromText() {
-    TestTable table = TestTable.in(folder, "t").create("id: int32, j: json", List.of(row(1, "{\"a\": 1}"), row(2, "{\"a\": 2}")));
-    LanceEvolve.WriteColumns update = LanceEvolve.updateColumns(table.table(), "j").matchingOn("id");
+    TestTable table =
+        TestTable.in(folder, "t")
+            .create("id: int32, j: json", List.of(row(1, "{\"a\": 1}"), row(2, "{\"a\": 2}")));
+    LanceEvolve.WriteColumns update =
+        LanceEvolve.updateColumns(table.table(), "j").matchingOn("id");
     run(update, "id: int32, j: string", List.of(row(1, "{\"a\": 5}")));
-    run(LanceEvolve.addColumns(table.table(), "copy").matchingOn("id").withColumnType("copy", ColumnType.parse("json")), "id: int32, copy: string", List.of(row(2, "[1]")));
+    run(
+        LanceEvolve.addColumns(table.table(), "copy")
+            .matchingOn("id")
+            .withColumnType("copy", ColumnType.parse("json")),
+        "id: int32, copy: string",
+        List.of(row(2, "[1]")));
     assertThat(table.readWhere("json_get_int(j, 'a') = 5", "id")).containsExactly(row(1));
-    assertThat(RandomData.read(LanceIO.read(table.table()))).containsExactly(row(1, "{\"a\":5}", null), row(2, "{\"a\":2}", "[1]"));
-    assertRefused(table, () -> run(update, "id: int32, j: string", List.of(row(1, "{oops"))), "'j'", "{oops");
+    assertThat(RandomData.read(LanceIO.read(table.table())))
+        .containsExactly(row(1, "{\"a\":5}", null), row(2, "{\"a\":2}", "[1]"));
+    assertRefused(
+        table, () -> run(update, "id: int32, j: string", List.of(row(1, "{oops"))), "'j'", "{oops");
   }
 
   @Test
   void anUpdateKeepsAColumnsTypeAndMetadata() {
     TestTable table = TestTable.in(folder, "t");
     Column text = new Column("s", Type.of(Kind.LARGE_STRING), true, Map.of("owner", "search"));
-    ids("2.1", 2).change(dataset -> dataset.addColumns(List.of(ArrowTypes.toField(text, ArrowTypes.Layout.PLAIN))));
+    ids("2.1", 2)
+        .change(
+            dataset ->
+                dataset.addColumns(List.of(ArrowTypes.toField(text, ArrowTypes.Layout.PLAIN))));
     Object schema = table.get(Dataset::getSchema);
-    run(LanceEvolve.updateColumns(table.table(), "s").matchingOn("id"), "id: int32, s: string", List.of(row(1, "new")));
+    run(
+        LanceEvolve.updateColumns(table.table(), "s").matchingOn("id"),
+        "id: int32, s: string",
+        List.of(row(1, "new")));
     assertThat(table.read()).containsExactly(row(0, null), row(1, "new"));
     assertThat(table.<Object>get(Dataset::getSchema)).isEqualTo(schema);
     run(LanceEvolve.alter(table.table()).addColumn("other", ColumnType.STRING));
-    assertThat(table.<Object>get(dataset -> dataset.getSchema().findField("s").getMetadata())).isEqualTo(Map.of("owner", "search"));
+    assertThat(table.<Object>get(dataset -> dataset.getSchema().findField("s").getMetadata()))
+        .isEqualTo(Map.of("owner", "search"));
   }
 
   @Test
@@ -135,16 +203,29 @@ class FieldCasesTest {
       colours.setSafe(0, "red".getBytes(UTF_8));
       colours.setValueCount(1);
       Dictionary dictionary = new Dictionary(colours, new DictionaryEncoding(0, false, null));
-      try (VectorSchemaRoot root = VectorSchemaRoot.of((FieldVector) DictionaryEncoder.encode(colours, dictionary));
-          ArrowStreamWriter writer = new ArrowStreamWriter(root, new DictionaryProvider.MapDictionaryProvider(dictionary), bytes)) {
+      try (VectorSchemaRoot root =
+              VectorSchemaRoot.of((FieldVector) DictionaryEncoder.encode(colours, dictionary));
+          ArrowStreamWriter writer =
+              new ArrowStreamWriter(
+                  root, new DictionaryProvider.MapDictionaryProvider(dictionary), bytes)) {
         writer.writeBatch();
       }
     }
     try (ArrowArrayStream stream = ArrowArrayStream.allocateNew(TestTable.ALLOCATOR)) {
-      Data.exportArrayStream(TestTable.ALLOCATOR, new ArrowStreamReader(new ByteArrayInputStream(bytes.toByteArray()), TestTable.ALLOCATOR), stream);
-      Dataset.write().allocator(TestTable.ALLOCATOR).stream(stream).uri(table.uri()).mode(WriteParams.WriteMode.CREATE).execute().close();
+      Data.exportArrayStream(
+          TestTable.ALLOCATOR,
+          new ArrowStreamReader(new ByteArrayInputStream(bytes.toByteArray()), TestTable.ALLOCATOR),
+          stream);
+      Dataset.write().allocator(TestTable.ALLOCATOR).stream(stream)
+          .uri(table.uri())
+          .mode(WriteParams.WriteMode.CREATE)
+          .execute()
+          .close();
     }
-    assertRefused(table, () -> run(LanceEvolve.alter(table.table()).addColumn("x", ColumnType.STRING)), "dictionary column ('colour')");
+    assertRefused(
+        table,
+        () -> run(LanceEvolve.alter(table.table()).addColumn("x", ColumnType.STRING)),
+        "dictionary column ('colour')");
     TestTable copy = TestTable.in(folder, "copy");
     run(LanceIO.write(copy.table()).from(DataSource.lance(table.table())));
     assertThat(copy.read()).containsExactly(row("red"));
@@ -152,15 +233,44 @@ class FieldCasesTest {
 
   @Test
   void aNotNullColumnThatAFragmentLacksIsAnErrorAndNoAbort() {
-    TestTable table = TestTable.in(folder, "t").create("id: int32, must: int32 not null", List.of(row(1, 1)));
+    TestTable table =
+        TestTable.in(folder, "t").create("id: int32, must: int32 not null", List.of(row(1, 1)));
     try (ArrowArrayStream rows = TestTable.stream("id: int32", List.of(row(2)))) {
-      org.lance.operation.Append append = org.lance.operation.Append.builder().fragments(org.lance.Fragment.write().datasetUri(table.uri()).allocator(TestTable.ALLOCATOR).data(rows).dataStorageVersion("2.1").execute()).build();
-      table.change(dataset -> new org.lance.CommitBuilder(dataset).execute(new org.lance.Transaction(1, append)).close());
+      org.lance.operation.Append append =
+          org.lance.operation.Append.builder()
+              .fragments(
+                  org.lance.Fragment.write()
+                      .datasetUri(table.uri())
+                      .allocator(TestTable.ALLOCATOR)
+                      .data(rows)
+                      .dataStorageVersion("2.1")
+                      .execute())
+              .build();
+      table.change(
+          dataset ->
+              new org.lance.CommitBuilder(dataset)
+                  .execute(new org.lance.Transaction(1, append))
+                  .close());
     }
-    assertRefused(table, () -> RandomData.read(LanceIO.read(table.table())), "'must'", "fragment 1 has no values");
-    assertRefused(table, () -> RandomData.read(LanceIO.read(table.table()).withColumns("id").withFilter("must > 0")), "'must'");
-    assertRefused(table, () -> run(LanceEvolve.updateColumns(table.table(), "must").matchingOn("id"), "id: int32, must: int32", List.of()), "'must'");
-    assertThat(RandomData.read(LanceIO.read(table.table()).withColumns("id"))).containsExactly(row(1), row(2));
+    assertRefused(
+        table,
+        () -> RandomData.read(LanceIO.read(table.table())),
+        "'must'",
+        "fragment 1 has no values");
+    assertRefused(
+        table,
+        () -> RandomData.read(LanceIO.read(table.table()).withColumns("id").withFilter("must > 0")),
+        "'must'");
+    assertRefused(
+        table,
+        () ->
+            run(
+                LanceEvolve.updateColumns(table.table(), "must").matchingOn("id"),
+                "id: int32, must: int32",
+                List.of()),
+        "'must'");
+    assertThat(RandomData.read(LanceIO.read(table.table()).withColumns("id")))
+        .containsExactly(row(1), row(2));
   }
 
   @Test
@@ -168,15 +278,20 @@ class FieldCasesTest {
     TestTable table = ids("2.1", 1);
     BatchFunction misaligned =
         (input, allocator) -> {
-          org.apache.arrow.vector.DecimalVector vector = new org.apache.arrow.vector.DecimalVector("d", allocator, 10, 2);
+          org.apache.arrow.vector.DecimalVector vector =
+              new org.apache.arrow.vector.DecimalVector("d", allocator, 10, 2);
           try (ArrowBuf memory = allocator.buffer(64)) {
             memory.setZero(0, 64);
             memory.setLong(8, 1234);
-            vector.loadFieldBuffers(new ArrowFieldNode(1, 0), List.of(allocator.getEmpty(), memory.slice(8, 16)));
+            vector.loadFieldBuffers(
+                new ArrowFieldNode(1, 0), List.of(allocator.getEmpty(), memory.slice(8, 16)));
           }
           return VectorSchemaRoot.of(vector);
         };
-    run(LanceEvolve.computeColumns(table.table(), misaligned).withInputs("id").withOutput("d", ColumnType.parse("decimal(10, 2)")));
+    run(
+        LanceEvolve.computeColumns(table.table(), misaligned)
+            .withInputs("id")
+            .withOutput("d", ColumnType.parse("decimal(10, 2)")));
     assertThat(table.read("d")).containsExactly(row(new BigDecimal("12.34")));
   }
 }

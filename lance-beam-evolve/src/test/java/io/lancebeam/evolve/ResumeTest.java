@@ -1,37 +1,36 @@
 package io.lancebeam.evolve;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import io.lancebeam.io.ColumnType;
-import io.lancebeam.io.ConflictException;
-import io.lancebeam.io.DataSource;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import org.apache.beam.sdk.values.PBegin;
-import org.apache.beam.sdk.transforms.PTransform;
-import java.nio.file.Path;
-import io.lancebeam.testing.Pipelines;
-import io.lancebeam.io.internal.Probe;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.lancebeam.testing.TestTable;
-import io.lancebeam.io.WriteReport;
-import io.lancebeam.io.WriteResult;
+import static io.lancebeam.testing.TestTable.row;
+import static io.lancebeam.testing.TestTable.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import static io.lancebeam.testing.TestTable.row;
-import static io.lancebeam.testing.TestTable.rows;
-
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lancebeam.evolve.LanceEvolve.ComputeColumns;
+import io.lancebeam.io.ColumnType;
+import io.lancebeam.io.ConflictException;
+import io.lancebeam.io.DataSource;
+import io.lancebeam.io.WriteReport;
+import io.lancebeam.io.WriteResult;
+import io.lancebeam.io.internal.Probe;
+import io.lancebeam.testing.Pipelines;
+import io.lancebeam.testing.TestTable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.values.PBegin;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.lance.compaction.CompactionOptions;
 
 class ResumeTest {
@@ -44,7 +43,10 @@ class ResumeTest {
 
   @BeforeEach
   void eightFragments() {
-    table = TestTable.in(folder, "t").fragmentRows(10).create("id: int64, other: int64", rows(80, i -> row(i, 0)));
+    table =
+        TestTable.in(folder, "t")
+            .fragmentRows(10)
+            .create("id: int64, other: int64", rows(80, i -> row(i, 0)));
     checkpoints = folder.resolve("checkpoints");
   }
 
@@ -62,7 +64,10 @@ class ResumeTest {
           SEEN.add(row.getInt64("id"));
           return "v" + row.getInt64("id");
         };
-    return LanceEvolve.computeColumns(table.table(), function).withInputs("id").withOutput("x", ColumnType.STRING).withCheckpoints(checkpoints.toString(), version);
+    return LanceEvolve.computeColumns(table.table(), function)
+        .withInputs("id")
+        .withOutput("x", ColumnType.STRING)
+        .withCheckpoints(checkpoints.toString(), version);
   }
 
   private static WriteReport run(PTransform<? super PBegin, WriteResult> job, int calls) {
@@ -78,13 +83,18 @@ class ResumeTest {
 
   private WriteReport finish(ComputeColumns job) {
     WriteReport report = run(job, Integer.MAX_VALUE);
-    assertThat(table.read("id", "x")).isNotEmpty().allMatch(row -> ("v" + row.get(0)).equals(row.get(1)));
+    assertThat(table.read("id", "x"))
+        .isNotEmpty()
+        .allMatch(row -> ("v" + row.get(0)).equals(row.get(1)));
     return report;
   }
 
   private List<Path> files(Path root, String ending) throws IOException {
     try (Stream<Path> paths = Files.walk(root)) {
-      return paths.filter(path -> path.toString().endsWith(ending) && Files.isRegularFile(path)).sorted().toList();
+      return paths
+          .filter(path -> path.toString().endsWith(ending) && Files.isRegularFile(path))
+          .sorted()
+          .toList();
     }
   }
 
@@ -93,7 +103,12 @@ class ResumeTest {
     List<Long> first = breakOffAfter(45, job("v1"));
     WriteReport report = finish(job("v1"));
     assertThat(SEEN).hasSize(40).doesNotContainAnyElementsOf(first.subList(0, 40));
-    assertThat(List.of(report.getFragmentsReused(), report.getFragmentsWritten(), report.getRowsMatched().getAsLong())).containsExactly(4L, 4L, 80L);
+    assertThat(
+            List.of(
+                report.getFragmentsReused(),
+                report.getFragmentsWritten(),
+                report.getRowsMatched().getAsLong()))
+        .containsExactly(4L, 4L, 80L);
     assertThat(checkpoints).isEmptyDirectory();
   }
 
@@ -114,8 +129,13 @@ class ResumeTest {
     breakOffAfter(45, job("v1"));
     List<Path> saved = files(checkpoints, ".json");
     Files.writeString(saved.get(0), Files.readString(saved.get(0)).substring(0, 90));
-    Files.writeString(saved.get(1), Files.readString(saved.get(1)).replace("\"rows\":10", "\"rows\":11"));
-    Path data = Path.of(table.uri(), "data", new ObjectMapper().readTree(saved.get(2).toFile()).findValue("name").asText());
+    Files.writeString(
+        saved.get(1), Files.readString(saved.get(1)).replace("\"rows\":10", "\"rows\":11"));
+    Path data =
+        Path.of(
+            table.uri(),
+            "data",
+            new ObjectMapper().readTree(saved.get(2).toFile()).findValue("name").asText());
     Files.write(data, new byte[(int) Files.size(data)]);
     assertThat(finish(job("v1")).getFragmentsReused()).isEqualTo(1);
   }
@@ -125,7 +145,9 @@ class ResumeTest {
     List<Long> first = breakOffAfter(45, job("v1"));
     assertThat(breakOffAfter(79, job("v2"))).hasSize(79);
     Pipelines.run(LanceEvolve.computeColumn(table.table(), "other", "1"));
-    Pipelines.run(LanceEvolve.computeColumn(table.table(), "id", "id + 100").withFilter("id = " + first.get(0)));
+    Pipelines.run(
+        LanceEvolve.computeColumn(table.table(), "id", "id + 100")
+            .withFilter("id = " + first.get(0)));
     table.delete("id = " + first.get(10));
     assertThat(finish(job("v1")).getFragmentsReused()).isEqualTo(2);
   }
@@ -136,7 +158,10 @@ class ResumeTest {
     Probe.listen(
         probe -> {
           if (probe == Probe.BEFORE_CHECK) {
-            table.change(dataset -> dataset.compact(CompactionOptions.builder().withTargetRowsPerFragment(10).build()));
+            table.change(
+                dataset ->
+                    dataset.compact(
+                        CompactionOptions.builder().withTargetRowsPerFragment(10).build()));
           }
         });
     assertThatThrownBy(() -> finish(job("v1"))).isInstanceOf(ConflictException.class);
@@ -148,16 +173,33 @@ class ResumeTest {
   @Test
   void aJoinResumesUnlessItsSourceChanged() throws IOException {
     Path file = folder.resolve("source.csv");
-    LanceEvolve.WriteColumns join = LanceEvolve.addColumns(table.table(), "x").matchingOn("id").from(DataSource.csv(file.toString())).withCheckpoints(checkpoints.toString(), "v1");
+    LanceEvolve.WriteColumns join =
+        LanceEvolve.addColumns(table.table(), "x")
+            .matchingOn("id")
+            .from(DataSource.csv(file.toString()))
+            .withCheckpoints(checkpoints.toString(), "v1");
     for (String prefix : List.of("stale", "v")) {
-      Files.writeString(file, "id,x\n" + IntStream.range(0, 80).mapToObj(i -> i + "," + prefix + i + "\n").collect(Collectors.joining()));
+      Files.writeString(
+          file,
+          "id,x\n"
+              + IntStream.range(0, 80)
+                  .mapToObj(i -> i + "," + prefix + i + "\n")
+                  .collect(Collectors.joining()));
       AtomicInteger files = new AtomicInteger();
-      Probe.listen(probe -> assertThat(probe != Probe.BEFORE_FILE || files.incrementAndGet() <= 3).isTrue());
+      Probe.listen(
+          probe -> assertThat(probe != Probe.BEFORE_FILE || files.incrementAndGet() <= 3).isTrue());
       assertThatThrownBy(() -> run(join, 0)).hasRootCauseInstanceOf(AssertionError.class);
     }
     stopListening();
     WriteReport report = run(join, 0);
-    assertThat(List.of(report.getFragmentsReused(), report.getFragmentsWritten(), report.getRowsMatched().getAsLong())).containsExactly(3L, 5L, 80L);
-    assertThat(table.read("id", "x")).hasSize(80).allMatch(row -> ("v" + row.get(0)).equals(row.get(1)));
+    assertThat(
+            List.of(
+                report.getFragmentsReused(),
+                report.getFragmentsWritten(),
+                report.getRowsMatched().getAsLong()))
+        .containsExactly(3L, 5L, 80L);
+    assertThat(table.read("id", "x"))
+        .hasSize(80)
+        .allMatch(row -> ("v" + row.get(0)).equals(row.get(1)));
   }
 }

@@ -1,20 +1,19 @@
 package io.lancebeam.evolve;
 
-import io.lancebeam.io.DataSource;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.lancebeam.testing.TestTable;
-import io.lancebeam.io.WriteReport;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static io.lancebeam.testing.Pipelines.assertRefused;
 import static io.lancebeam.testing.Pipelines.run;
 import static io.lancebeam.testing.TestTable.row;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lancebeam.io.DataSource;
+import io.lancebeam.io.WriteReport;
+import io.lancebeam.testing.TestTable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.lance.Dataset;
 
 class UpsertTest {
@@ -23,8 +22,14 @@ class UpsertTest {
   @Test
   void newKeysGoIntoAnEmptyIndexedTable() {
     TestTable table = TestTable.in(folder, "t").create("k: int32, v: string", List.of()).index("k");
-    run(LanceEvolve.upsert(table.table()).matchingOn("k"), "k: int32, v: string", List.of(row(1, "a")));
-    run(LanceEvolve.upsert(table.table()).matchingOn("k"), "k: int32, v: string", List.of(row(2, "b")));
+    run(
+        LanceEvolve.upsert(table.table()).matchingOn("k"),
+        "k: int32, v: string",
+        List.of(row(1, "a")));
+    run(
+        LanceEvolve.upsert(table.table()).matchingOn("k"),
+        "k: int32, v: string",
+        List.of(row(2, "b")));
     assertThat(table.readWhere("k > 0")).containsExactly(row(1, "a"), row(2, "b"));
     assertThat(table.<List<String>>get(Dataset::listIndexes)).containsExactly("k_idx");
   }
@@ -33,41 +38,69 @@ class UpsertTest {
   void keysWithANullPartAreNeitherMatchedNorInserted() {
     String columns = "shop: int32, aisle: int32, v: string";
     TestTable table = TestTable.in(folder, "t").create(columns, List.of(row(1, null, "old")));
-    WriteReport report = run(LanceEvolve.upsert(table.table()).matchingOn("shop", "aisle"), columns, List.of(row(1, null, "a"), row(2, null, "b"), row(1, 1, "c")));
+    WriteReport report =
+        run(
+            LanceEvolve.upsert(table.table()).matchingOn("shop", "aisle"),
+            columns,
+            List.of(row(1, null, "a"), row(2, null, "b"), row(1, 1, "c")));
     assertThat(table.read()).containsExactly(row(1, null, "old"), row(1, 1, "c"));
-    assertThat(report.toJson()).contains("\"nullKeysInSource\":2", "\"nullKeysInTable\":1", "\"rowsInserted\":1");
+    assertThat(report.toJson())
+        .contains("\"nullKeysInSource\":2", "\"nullKeysInTable\":1", "\"rowsInserted\":1");
   }
 
   @Test
   void anInsertNeedsEveryNotNullColumnButAnUpdateDoesNot() {
-    TestTable table = TestTable.in(folder, "t").create("k: int32, must: string not null, v: string", List.of(row(1, "m", "old")));
+    TestTable table =
+        TestTable.in(folder, "t")
+            .create("k: int32, must: string not null, v: string", List.of(row(1, "m", "old")));
     LanceEvolve.WriteColumns upsert = LanceEvolve.upsert(table.table()).matchingOn("k");
-    assertRefused(table, () -> run(upsert, "k: int32, v: string", List.of(row(1, "a"), row(2, "b"))), "'must'", "NOT NULL");
-    assertRefused(table, () -> run(upsert, "k: int64, must: string", List.of(row(1L << 40, "b"))), "'k'", "1099511627776");
+    assertRefused(
+        table,
+        () -> run(upsert, "k: int32, v: string", List.of(row(1, "a"), row(2, "b"))),
+        "'must'",
+        "NOT NULL");
+    assertRefused(
+        table,
+        () -> run(upsert, "k: int64, must: string", List.of(row(1L << 40, "b"))),
+        "'k'",
+        "1099511627776");
     run(upsert, "k: int32, v: string", List.of(row(1, "new")));
     assertThat(table.read()).containsExactly(row(1, "m", "new"));
   }
 
   @Test
   void leadingZerosOfTextSurviveACsvFile() throws IOException {
-    TestTable table = TestTable.in(folder, "t").create("k: string, postcode: string", List.of(row("0042", null), row("042", null)));
-    Path file = Files.writeString(folder.resolve("codes.csv"), "K,Postcode\n0042,00510\n042,00600\n42,7\n");
+    TestTable table =
+        TestTable.in(folder, "t")
+            .create("k: string, postcode: string", List.of(row("0042", null), row("042", null)));
+    Path file =
+        Files.writeString(folder.resolve("codes.csv"), "K,Postcode\n0042,00510\n042,00600\n42,7\n");
     run(LanceEvolve.upsert(table.table()).matchingOn("k").from(DataSource.csv(file.toString())));
-    assertThat(table.read()).containsExactly(row("0042", "00510"), row("042", "00600"), row("42", "7"));
+    assertThat(table.read())
+        .containsExactly(row("0042", "00510"), row("042", "00600"), row("42", "7"));
   }
 
   @Test
   void onlyTheNamedColumnsAreWrittenAndAddressesStay() {
     String columns = "a: string, k: int32, b: string";
-    TestTable table = TestTable.in(folder, "t").create(columns, List.of(row("a1", 1, "b1"), row("a2", 2, "b2")));
-    run(LanceEvolve.upsert(table.table(), "b").matchingOn("k"), columns, List.of(row("no", 2, "new"), row("no", 3, "b3")));
-    assertThat(table.read("a", "k", "b", "_rowaddr")).containsExactly(row("a1", 1, "b1", 0L), row("a2", 2, "new", 1L), row(null, 3, "b3", 1L << 32));
+    TestTable table =
+        TestTable.in(folder, "t").create(columns, List.of(row("a1", 1, "b1"), row("a2", 2, "b2")));
+    run(
+        LanceEvolve.upsert(table.table(), "b").matchingOn("k"),
+        columns,
+        List.of(row("no", 2, "new"), row("no", 3, "b3")));
+    assertThat(table.read("a", "k", "b", "_rowaddr"))
+        .containsExactly(
+            row("a1", 1, "b1", 0L), row("a2", 2, "new", 1L), row(null, 3, "b3", 1L << 32));
   }
 
   @Test
   void aSourceOfKeysAloneInsertsTheMissingOnes() {
     TestTable table = TestTable.in(folder, "t").create("k: int32, v: string", List.of(row(1, "a")));
-    run(LanceEvolve.upsert(table.table()).matchingOn("k"), "k: int32", List.of(row(1), row(2), row(2)));
+    run(
+        LanceEvolve.upsert(table.table()).matchingOn("k"),
+        "k: int32",
+        List.of(row(1), row(2), row(2)));
     assertThat(table.read()).containsExactly(row(1, "a"), row(2, null));
   }
 }

@@ -201,7 +201,10 @@ public final class LanceIO {
       return toBuilder().setMode(mode).build();
     }
 
-    /** Writes format 2.0, 2.1 or 2.2. The default is the table's own, or for a new table 2.1, and 2.2 if it has a map. */
+    /**
+     * Writes format 2.0, 2.1 or 2.2. The default is the table's own, or for a new table 2.1, and
+     * 2.2 if it has a map.
+     */
     public Write withFormatVersion(String version) {
       return toBuilder().setFormat(Format.parse(version)).build();
     }

@@ -11,7 +11,6 @@ import io.lancebeam.io.LanceIO.WriteMode;
 import io.lancebeam.io.internal.Limits;
 import io.lancebeam.io.internal.cells.Out;
 import io.lancebeam.io.internal.cells.ValueEncoder;
-import org.junit.jupiter.params.provider.CsvSource;
 import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.types.Kind;
 import io.lancebeam.io.internal.types.Type;
@@ -42,6 +41,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.lance.Dataset;
 
 class WriteTest {
@@ -214,7 +214,7 @@ class WriteTest {
         "2.1|m: list<map<string, int32>>|maps need format 2.2",
         "2.1|v: vector<string, 2>|a fixed-size list can hold only",
         "2.1|v: list<vector<boolean, 4>>|fixed-size lists of booleans inside a list",
- "2.0|s: struct<x: int32>|cannot hold a NULL struct",
+        "2.0|s: struct<x: int32>|cannot hold a NULL struct",
         "2.2|s: struct<b: blob>|a blob must be a column of its own",
         "2.1|`a.b`: int32|no dot or backtick",
         "2.1|`a``b`: int32|no dot or backtick",

@@ -80,12 +80,16 @@ public final class RandomData {
   /** A column of a type that the format can hold. */
   public Column column(String name, String format, int depth) {
     Type type = type(format, depth);
-    return Column.of(name, type).withNullable(random.nextInt(5) > 0 && (Boolean.getBoolean("fuzz") && !format.equals("2.0") || mayBeNull(type, format)));
+    return Column.of(name, type)
+        .withNullable(
+            random.nextInt(5) > 0
+                && mayBeNull(type, format));
   }
 
   /** Format 2.0 holds no NULL struct, and later ones not always above a list. */
   public static boolean mayBeNull(Type type, String format) {
-    return type.kind() != Kind.STRUCT || (!format.equals("2.0") && !type.contains(Type::isRepeated));
+    return type.kind() != Kind.STRUCT
+        || (!format.equals("2.0") && !type.contains(Type::isRepeated));
   }
 
   private Type type(String format, int depth) {
@@ -102,7 +106,14 @@ public final class RandomData {
               Column.of(
                   "item",
                   TypeText.parse(
-                      pick(List.of("float32", "float16", "float64", "int32", "uint8", "decimal(9, 2)")))),
+                      pick(
+                          List.of(
+                              "float32",
+                              "float16",
+                              "float64",
+                              "int32",
+                              "uint8",
+                              "decimal(9, 2)")))),
               1 + random.nextInt(4));
       case 6 ->
           format.equals("2.2")

@@ -1,41 +1,39 @@
 package io.lancebeam.runnertests;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import java.util.stream.Collectors;
-import io.lancebeam.io.internal.types.Column;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.HexFormat;
-import java.time.Instant;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import io.lancebeam.io.internal.types.Kind;
+import static io.lancebeam.testing.TestTable.row;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lancebeam.evolve.LanceEvolve;
-import java.util.List;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.types.Kind;
+import io.lancebeam.io.internal.types.Type;
+import io.lancebeam.testing.Pipelines;
+import io.lancebeam.testing.RandomData;
+import io.lancebeam.testing.Surroundings;
+import io.lancebeam.testing.TestTable;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.util.Map;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.lancebeam.testing.Pipelines;
-import io.lancebeam.testing.RandomData;
-import org.apache.beam.sdk.values.Row;
-import java.util.stream.Stream;
-import io.lancebeam.testing.Surroundings;
-import org.junit.jupiter.api.io.TempDir;
-import io.lancebeam.testing.TestTable;
-import java.util.TreeMap;
-import io.lancebeam.io.internal.types.Type;
-import org.junit.jupiter.params.provider.ValueSource;
 import java.time.ZoneOffset;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static io.lancebeam.testing.TestTable.row;
-
-import com.fasterxml.jackson.databind.DeserializationFeature;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.values.Row;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Lance's Python package reads a table of every type, which we wrote, added to and updated. */
 class IndependentReaderTest {
@@ -44,34 +42,66 @@ class IndependentReaderTest {
   @ParameterizedTest
   @ValueSource(strings = {"2.0", "2.1"})
   void pylanceReadsTheSameValues(String format) throws Exception {
-    String python = Surroundings.variable("LANCE_BEAM_PYTHON", "name a Python that has pylance, as .ci/run does");
+    String python =
+        Surroundings.variable(
+            "LANCE_BEAM_PYTHON", "name a Python that has pylance, as .ci/run does");
     List<String> types = new ArrayList<>(RandomData.SCALARS);
-    types.addAll(List.of("vector(3)", "vector<float16, 2>", "list<string>", "large_list<list<int32>>"));
+    types.addAll(
+        List.of("vector(3)", "vector<float16, 2>", "list<string>", "large_list<list<int32>>"));
     if (!format.equals("2.0")) {
-      types.addAll(List.of("struct<x: int32 not null, l: list<date>>", "list<struct<b: boolean, d: decimal(9, 2)>>"));
+      types.addAll(
+          List.of(
+              "struct<x: int32 not null, l: list<date>>",
+              "list<struct<b: boolean, d: decimal(9, 2)>>"));
     }
-    String all = IntStream.range(0, types.size()).mapToObj(i -> "c" + i + ": " + types.get(i)).collect(Collectors.joining(", ", "id: int32, ", ""));
+    String all =
+        IntStream.range(0, types.size())
+            .mapToObj(i -> "c" + i + ": " + types.get(i))
+            .collect(Collectors.joining(", ", "id: int32, ", ""));
     List<Column> columns = TestTable.columns(all);
     String[] names = Column.names(columns).stream().skip(1).toArray(String[]::new);
     RandomData data = new RandomData(5);
-    IntFunction<List<Object>> random = id -> Stream.concat(Stream.of(id), columns.stream().skip(1).map(column -> data.value(column, 0.2))).toList();
+    IntFunction<List<Object>> random =
+        id ->
+            Stream.concat(
+                    Stream.of(id), columns.stream().skip(1).map(column -> data.value(column, 0.2)))
+                .toList();
 
-    TestTable table = TestTable.in(folder, "t").format(format).fragmentRows(16).create("id: int32", TestTable.rows(40, id -> row(id))).delete("id = 3");
+    TestTable table =
+        TestTable.in(folder, "t")
+            .format(format)
+            .fragmentRows(16)
+            .create("id: int32", TestTable.rows(40, id -> row(id)))
+            .delete("id = 3");
     Map<Object, List<Object>> expected = new TreeMap<>();
-    for (LanceEvolve.WriteColumns job : List.of(LanceEvolve.addColumns(table.table(), names), LanceEvolve.upsert(table.table()))) {
-      List<List<Object>> rows = IntStream.range(expected.isEmpty() ? 0 : 30, expected.isEmpty() ? 40 : 45).mapToObj(random).toList();
+    for (LanceEvolve.WriteColumns job :
+        List.of(LanceEvolve.addColumns(table.table(), names), LanceEvolve.upsert(table.table()))) {
+      List<List<Object>> rows =
+          IntStream.range(expected.isEmpty() ? 0 : 30, expected.isEmpty() ? 40 : 45)
+              .mapToObj(random)
+              .toList();
       Pipelines.run(job.matchingOn("id").withSourceSizeHint(1), all, rows);
       rows.forEach(row -> expected.put(row.get(0), row));
     }
     expected.remove(3);
 
     Path script = Path.of(getClass().getResource("/read_table.py").toURI());
-    Process reader = new ProcessBuilder(python, script.toString(), table.uri()).redirectError(folder.resolve("errors").toFile()).start();
+    Process reader =
+        new ProcessBuilder(python, script.toString(), table.uri())
+            .redirectError(folder.resolve("errors").toFile())
+            .start();
     byte[] printed = reader.getInputStream().readAllBytes();
     int status = reader.waitFor();
     assertThat(status).as(Files.readString(folder.resolve("errors"))).isZero();
     List<?> read = new ObjectMapper().readValue(printed, List.class);
-    List<Object> wanted = expected.values().stream().<Object>map(row -> IntStream.range(0, columns.size()).mapToObj(i -> asText(row.get(i), columns.get(i).type())).toList()).toList();
+    List<Object> wanted =
+        expected.values().stream()
+            .<Object>map(
+                row ->
+                    IntStream.range(0, columns.size())
+                        .mapToObj(i -> asText(row.get(i), columns.get(i).type()))
+                        .toList())
+            .toList();
     assertThat(new ArrayList<Object>(read)).containsExactlyInAnyOrderElementsOf(wanted);
   }
 
@@ -81,15 +111,29 @@ class IndependentReaderTest {
       return null;
     }
     return switch (type.family()) {
-      case LIST -> ((List<?>) value).stream().map(item -> asText(item, type.element().type())).toList();
-      case STRUCT -> IntStream.range(0, type.children().size()).mapToObj(i -> asText(((Row) value).getValue(i), type.children().get(i).type())).toList();
+      case LIST ->
+          ((List<?>) value).stream().map(item -> asText(item, type.element().type())).toList();
+      case STRUCT ->
+          IntStream.range(0, type.children().size())
+              .mapToObj(i -> asText(((Row) value).getValue(i), type.children().get(i).type()))
+              .toList();
       case FLOAT -> String.format("%016x", Double.doubleToLongBits(((Number) value).doubleValue()));
       case DECIMAL -> ((BigDecimal) value).toPlainString();
       case BYTES -> HexFormat.of().formatHex((byte[]) value);
-      case DATE -> Long.toString(((LocalDate) value).toEpochDay() * (type.kind() == Kind.DATE ? 1 : 86_400_000));
+      case DATE ->
+          Long.toString(
+              ((LocalDate) value).toEpochDay() * (type.kind() == Kind.DATE ? 1 : 86_400_000));
       case TIME -> Long.toString(((LocalTime) value).toNanoOfDay() / type.unit().nanos());
       case DURATION -> Long.toString(((Duration) value).toNanos() / type.unit().nanos());
-      case TIMESTAMP -> Long.toString(Duration.between(Instant.EPOCH, value instanceof LocalDateTime local ? local.toInstant(ZoneOffset.UTC) : (Instant) value).toNanos() / type.unit().nanos());
+      case TIMESTAMP ->
+          Long.toString(
+              Duration.between(
+                          Instant.EPOCH,
+                          value instanceof LocalDateTime local
+                              ? local.toInstant(ZoneOffset.UTC)
+                              : (Instant) value)
+                      .toNanos()
+                  / type.unit().nanos());
       default -> value.toString();
     };
   }

@@ -1,26 +1,26 @@
 package io.lancebeam.runnertests;
 
-import java.util.ArrayList;
-import java.io.ByteArrayOutputStream;
-import org.junit.jupiter.api.DynamicTest;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.lancebeam.testing.Inputs;
-import java.util.List;
-import org.apache.beam.sdk.values.PCollection;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import org.apache.beam.sdk.Pipeline;
-import io.lancebeam.testing.Pipelines;
-import java.util.stream.Stream;
-import io.lancebeam.testing.Surroundings;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.TestFactory;
-import io.lancebeam.testing.TestTable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lancebeam.testing.Inputs;
+import io.lancebeam.testing.Pipelines;
+import io.lancebeam.testing.Surroundings;
+import io.lancebeam.testing.TestTable;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.tools.ToolProvider;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.values.PCollection;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Compiles each Java block of the README and the manual, and runs it on tables of its own. */
 class ManualTest {
@@ -51,10 +51,17 @@ class ManualTest {
   @TestFactory
   Stream<DynamicTest> everyBlockRunsAndCommits() throws IOException {
     List<DynamicTest> tests = new ArrayList<>();
-    try (Stream<Path> pages = Stream.concat(Stream.of(Surroundings.ROOT.resolve("README.md")), Files.list(Surroundings.ROOT.resolve("docs")))) {
-      for (Path page : pages.filter(path -> path.toString().endsWith(".md")).toList()) {
-        BLOCK.matcher(Files.readString(page)).results()
-            .forEach(block -> tests.add(DynamicTest.dynamicTest(page.getFileName() + " at " + block.start(), () -> run(block.group(1)))));
+    try (Stream<Path> docs = Files.list(Surroundings.ROOT.resolve("docs"))) {
+ for (Path page : Stream.concat(Stream.of(Surroundings.ROOT.resolve("README.md")), docs).filter(path -> path.toString().endsWith(".md")).toList()) {
+        BLOCK
+            .matcher(Files.readString(page))
+            .results()
+            .forEach(
+                block ->
+                    tests.add(
+                        DynamicTest.dynamicTest(
+                            page.getFileName() + " at " + block.start(),
+                            () -> run(block.group(1)))));
       }
     }
     assertThat(tests).isNotEmpty();
@@ -63,23 +70,49 @@ class ManualTest {
 
   private void run(String block) throws Exception {
     Path data = Files.createTempDirectory(folder, "data");
-    TestTable items = TestTable.in(data, "items").create("biz_key: string, name: string, price: int32", List.of(TestTable.row("k1", "apple", 3), TestTable.row("k2", "rice", 12)));
+    TestTable items =
+        TestTable.in(data, "items")
+            .create(
+                "biz_key: string, name: string, price: int32",
+                List.of(TestTable.row("k1", "apple", 3), TestTable.row("k2", "rice", 12)));
     String columns = "biz_key: string, tag_0: string, price: int32";
-    List<List<Object>> tags = List.of(TestTable.row("k1", "fruit", 4), TestTable.row("k9", "nut", 5));
+    List<List<Object>> tags =
+        List.of(TestTable.row("k1", "fruit", 4), TestTable.row("k9", "nut", 5));
     Files.move(Inputs.parquet(data, columns, tags).getParent(), data.resolve("tags"));
 
-    Path source = Files.writeString(data.resolve("Block.java"), TEMPLATE.formatted(block.replaceFirst("(?m)^LanceTable items = LanceTable.at\\(\"data/items.lance\"\\);", "")).replace("\"data/", "\"" + data + "/"));
+    Path source =
+        Files.writeString(
+            data.resolve("Block.java"),
+            TEMPLATE
+                .formatted(
+                    block.replaceFirst(
+                        "(?m)^LanceTable items = LanceTable.at\\(\"data/items.lance\"\\);", ""))
+                .replace("\"data/", "\"" + data + "/"));
     ByteArrayOutputStream errors = new ByteArrayOutputStream();
-    int status = ToolProvider.getSystemJavaCompiler().run(null, null, errors, "-proc:none", "-cp", System.getProperty("java.class.path"), source.toString());
+    int status =
+        ToolProvider.getSystemJavaCompiler()
+            .run(
+                null,
+                null,
+                errors,
+                "-proc:none",
+                "-cp",
+                System.getProperty("java.class.path"),
+                source.toString());
     assertThat(status).as(errors.toString(UTF_8)).isZero();
     ClassLoader usual = Thread.currentThread().getContextClassLoader();
-    try (java.net.URLClassLoader loader = new java.net.URLClassLoader(new java.net.URL[] {data.toUri().toURL()}, usual)) {
+    try (java.net.URLClassLoader loader =
+        new java.net.URLClassLoader(new java.net.URL[] {data.toUri().toURL()}, usual)) {
       Thread.currentThread().setContextClassLoader(loader);
       Pipeline p = Pipelines.create();
-      loader.loadClass("Block").getMethod("run", Pipeline.class, PCollection.class).invoke(null, p, Inputs.collection(p, columns, tags));
+      loader
+          .loadClass("Block")
+          .getMethod("run", Pipeline.class, PCollection.class)
+          .invoke(null, p, Inputs.collection(p, columns, tags));
     } finally {
       Thread.currentThread().setContextClassLoader(usual);
     }
-    assertThat(items.version() == 2 || Files.exists(data.resolve("cheap.lance/_versions"))).isTrue();
+    assertThat(items.version() == 2 || Files.exists(data.resolve("cheap.lance/_versions")))
+        .isTrue();
   }
 }

@@ -1,10 +1,9 @@
 package io.lancebeam.benchmarks.files;
 
-import java.nio.file.Files;
-import io.lancebeam.benchmarks.data.Folders;
-
 import io.lancebeam.benchmarks.data.Column;
+import io.lancebeam.benchmarks.data.Folders;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;

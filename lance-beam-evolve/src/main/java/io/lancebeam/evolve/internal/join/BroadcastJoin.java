@@ -125,7 +125,8 @@ final class BroadcastJoin {
 
     @FinishBundle
     public void finish(FinishBundleContext context) {
-      // The DirectRunner runs empty bundles until the side input is ready; output would keep it busy.
+      // The DirectRunner runs empty bundles until the side input is ready; output would keep it
+      // busy.
       if (counts.equals(Tally.EMPTY)) {
         return;
       }

@@ -14,12 +14,11 @@ import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Turns rows of cells into Arrow record batches. */
 public final class BatchBuilder {
-  
 
   private final VectorBuilder[] vectors;
   private final long paddingBytes;
-  
- private int rows;
+
+  private int rows;
   private long bytes;
 
   /** The schema must be one that {@link ArrowTypes} made for these columns. */
@@ -33,8 +32,6 @@ public final class BatchBuilder {
             .mapToLong(Type::estimatedBytes)
             .sum();
   }
-
-  
 
   /** Reads one row. */
   public void append(In in) {
@@ -69,8 +66,6 @@ public final class BatchBuilder {
     return bytes;
   }
 
-  
-
   /** The rows so far, which the caller closes. The builder is empty afterwards. */
   public ArrowRecordBatch drain(BufferAllocator allocator) {
     List<ArrowFieldNode> nodes = new ArrayList<>();
@@ -84,7 +79,6 @@ public final class BatchBuilder {
       buffers.forEach(ArrowBuf::close);
       rows = 0;
       bytes = 0;
- 
     }
   }
 }

@@ -8,15 +8,21 @@ import java.util.function.IntUnaryOperator;
  * Tells whether a batch has lists below NULL structs that Lance 7 would write but could not read.
  *
  * <p>Only Lance's "miniblock" encoding reads such lists right. Lance leaves it when a page has many
- * more levels (a value, or a NULL or empty list) than values; and it breaks when one block of values
- * has more than 65,535 levels. Reading either file aborts the JVM, so both must be foreseen.
+ * more levels (a value, or a NULL or empty list) than values; and it breaks when one block of
+ * values has more than 65,535 levels. Reading either file aborts the JVM, so both must be foreseen.
  *
  * @param belowNullStruct whether a struct above has NULLs
  * @param atRisk whether a list above stands below such a struct
  * @param gaps the NULL or empty lists above, in all
  * @param gapsInBlock at most how many of those fall into one block
  */
-record Sparseness(boolean belowNullStruct, boolean atRisk, int lists, int definitions, long gaps, long gapsInBlock) {
+record Sparseness(
+    boolean belowNullStruct,
+    boolean atRisk,
+    int lists,
+    int definitions,
+    long gaps,
+    long gapsInBlock) {
   static final Sparseness TOP = new Sparseness(false, false, 0, 0, 0, 0);
 
   private static final int BLOCK_VALUES = 4096;
@@ -24,7 +30,13 @@ record Sparseness(boolean belowNullStruct, boolean atRisk, int lists, int defini
   private static final int LEVEL_BITS_PER_VALUE = 32;
 
   Sparseness belowStruct(boolean hasNulls) {
-    return new Sparseness(belowNullStruct || hasNulls, atRisk, lists, definitions + (hasNulls ? 1 : 0), gaps, gapsInBlock);
+    return new Sparseness(
+        belowNullStruct || hasNulls,
+        atRisk,
+        lists,
+        definitions + (hasNulls ? 1 : 0),
+        gaps,
+        gapsInBlock);
   }
 
   /** The function gives the offset of each list's first element, and at {@code count} their end. */
@@ -43,12 +55,22 @@ record Sparseness(boolean belowNullStruct, boolean atRisk, int lists, int defini
         most = Math.max(most, inBlock.size());
       }
     }
-    return new Sparseness(belowNullStruct, belowNullStruct, lists + 1, definitions + 2, gaps + all, gapsInBlock + most);
+    return new Sparseness(
+        belowNullStruct,
+        belowNullStruct,
+        lists + 1,
+        definitions + 2,
+        gaps + all,
+        gapsInBlock + most);
   }
 
   /** Whether a leaf with this many values is unreadable. One with none has a layout of its own. */
   boolean breaks(int values) {
-    int bits = 64 - Integer.numberOfLeadingZeros(lists) - Integer.numberOfLeadingZeros(definitions + 1);
-    return atRisk && values > 0 && ((values + gaps) * bits > (long) LEVEL_BITS_PER_VALUE * values || gapsInBlock + BLOCK_VALUES > BLOCK_LEVELS);
+    int bits =
+        64 - Integer.numberOfLeadingZeros(lists) - Integer.numberOfLeadingZeros(definitions + 1);
+    return atRisk
+        && values > 0
+        && ((values + gaps) * bits > (long) LEVEL_BITS_PER_VALUE * values
+            || gapsInBlock + BLOCK_VALUES > BLOCK_LEVELS);
   }
 }

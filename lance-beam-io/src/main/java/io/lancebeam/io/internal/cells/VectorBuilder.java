@@ -16,7 +16,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 final class VectorBuilder {
   private static final int MOST_BYTES_KEPT = 4 << 20;
 
- private final Type type;
+  private final Type type;
   private final Family family;
   private final int width;
   private final boolean nullable;
@@ -121,14 +121,15 @@ final class VectorBuilder {
     }
   }
 
-  
-
   boolean isTooSparse(Sparseness above) {
     if (children.length == 0 || type.kind() == Kind.FIXED_LIST) {
       return above.breaks(count);
     }
     In in = new In();
-    Sparseness below = family == Family.STRUCT ? above.belowStruct(!nulls.isEmpty()) : above.belowList(count, i -> in.at(offsets.array(), i * offsetWidth).readInt());
+    Sparseness below =
+        family == Family.STRUCT
+            ? above.belowStruct(!nulls.isEmpty())
+            : above.belowList(count, i -> in.at(offsets.array(), i * offsetWidth).readInt());
     return Arrays.stream(children).anyMatch(child -> child.isTooSparse(below));
   }
 

@@ -1,5 +1,4 @@
 package io.lancebeam.io.internal.cells;
-import org.apache.arrow.vector.BaseVariableWidthViewVector;
 
 import io.lancebeam.io.internal.Limits;
 import io.lancebeam.io.internal.types.ArrowTypes;
@@ -12,6 +11,7 @@ import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.BaseIntVector;
+import org.apache.arrow.vector.BaseVariableWidthViewVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.dictionary.Dictionary;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;

@@ -1,21 +1,20 @@
 package io.lancebeam.io.internal.lance;
 
-import java.util.ArrayList;
-import org.apache.arrow.c.ArrowArrayStream;
-import org.apache.arrow.memory.ArrowBuf;
-import org.apache.arrow.vector.ipc.ArrowReader;
-import org.apache.arrow.vector.types.pojo.ArrowType;
-import org.apache.arrow.vector.dictionary.DictionaryProvider;
-import org.apache.arrow.vector.FieldVector;
 import java.io.IOException;
-import java.util.List;
-import org.apache.arrow.vector.VectorSchemaRoot;
-
 import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.arrow.c.ArrowArray;
+import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.CDataDictionaryProvider;
 import org.apache.arrow.c.Data;
+import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.util.MemoryUtil;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /**
  * Reads the batches of one of Lance's readers, with booleans on their right rows.
@@ -62,13 +61,15 @@ final class BatchReader implements AutoCloseable {
         return false;
       }
       realign(array.memoryAddress());
-      Data.importIntoVectorSchemaRoot(Native.allocator(), array, root, member("provider", CDataDictionaryProvider.class));
+      Data.importIntoVectorSchemaRoot(
+          Native.allocator(), array, root, member("provider", CDataDictionaryProvider.class));
       return true;
     }
   }
 
   private static boolean hasBooleans(FieldVector vector) {
-    return vector.getField().getType() instanceof ArrowType.Bool || vector.getChildrenFromFields().stream().anyMatch(BatchReader::hasBooleans);
+    return vector.getField().getType() instanceof ArrowType.Bool
+        || vector.getChildrenFromFields().stream().anyMatch(BatchReader::hasBooleans);
   }
 
   private <T> T member(String name, Class<T> type) {
@@ -77,7 +78,8 @@ final class BatchReader implements AutoCloseable {
       field.setAccessible(true);
       return type.cast(field.get(reader));
     } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException("This version of Arrow is not supported. Import lance-beam-bom in your build.", e);
+      throw new IllegalStateException(
+          "This version of Arrow is not supported. Import lance-beam-bom in your build.", e);
     }
   }
 
@@ -87,7 +89,8 @@ final class BatchReader implements AutoCloseable {
     for (int i = 0; offset != 0 && i < MemoryUtil.getLong(array + BUFFER_COUNT); i++) {
       long pointer = MemoryUtil.getLong(array + BUFFERS) + 8L * i;
       if (MemoryUtil.getLong(pointer) != 0) {
-        MemoryUtil.putLong(pointer, move(MemoryUtil.getLong(pointer), offset, MemoryUtil.getLong(array + LENGTH)));
+        MemoryUtil.putLong(
+            pointer, move(MemoryUtil.getLong(pointer), offset, MemoryUtil.getLong(array + LENGTH)));
       }
     }
     MemoryUtil.putLong(array + OFFSET, 0);

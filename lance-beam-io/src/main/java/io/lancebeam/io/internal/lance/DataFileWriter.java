@@ -1,9 +1,8 @@
 package io.lancebeam.io.internal.lance;
 
-import io.lancebeam.io.internal.Errors;
-
 import static java.util.Objects.requireNonNull;
 
+import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.Probe;
 import io.lancebeam.io.internal.cells.BatchBuilder;
 import io.lancebeam.io.internal.cells.In;
@@ -38,8 +37,8 @@ import org.lance.fragment.DataFile;
  */
 public final class DataFileWriter implements AutoCloseable {
   private static final int BATCH_BYTES = 2 << 20;
- private static final int BATCH_ROWS = 1 << 16;
- private static final Counter FILES = Metrics.counter("lance-beam", "filesWritten");
+  private static final int BATCH_ROWS = 1 << 16;
+  private static final Counter FILES = Metrics.counter("lance-beam", "filesWritten");
   private static final Counter BYTES = Metrics.counter("lance-beam", "bytesWritten");
 
   private final TableRef table;
@@ -47,7 +46,7 @@ public final class DataFileWriter implements AutoCloseable {
   private final List<Column> columns;
   private final BatchBuilder batch;
   private final boolean losesNullStructs;
- private final boolean onePage;
+  private final boolean onePage;
   private final BlockingQueue<Optional<ArrowRecordBatch>> queue = new ArrayBlockingQueue<>(1);
   private final FutureTask<List<FragmentMetadata>> writing;
   private volatile boolean abandoned;
@@ -68,7 +67,7 @@ public final class DataFileWriter implements AutoCloseable {
             columns.stream().map(column -> Encodings.chosen(column, format)).toList(),
             format.layout());
     this.batch = new BatchBuilder(columns, schema);
- this.onePage = Encodings.needsOnePage(columns, format);
+    this.onePage = Encodings.needsOnePage(columns, format);
     this.writing = new FutureTask<>(() -> write(schema));
     Thread thread = new Thread(writing, "lance-beam-file-writer");
     thread.setDaemon(true);
@@ -125,7 +124,9 @@ public final class DataFileWriter implements AutoCloseable {
 
   private void added() {
     rows++;
-    if (onePage ? batch.bytes() >= Encodings.ONE_PAGE_BYTES : batch.bytes() >= BATCH_BYTES || batch.rows() >= BATCH_ROWS) {
+    if (onePage
+        ? batch.bytes() >= Encodings.ONE_PAGE_BYTES
+        : batch.bytes() >= BATCH_BYTES || batch.rows() >= BATCH_ROWS) {
       flush();
     }
   }
@@ -135,11 +136,11 @@ public final class DataFileWriter implements AutoCloseable {
       Errors.require(
           !batch.isTooSparse(i),
           "Column %s cannot be written to %s: in format %s, Lance cannot read lists below NULL structs where most of them are NULL or empty. Make the list a column of its own, or give a struct of NULLs in place of each NULL struct.",
-          Errors.quote(columns.get(i).name()), table, format);
+          Errors.quote(columns.get(i).name()),
+          table,
+          format);
     }
-    send(
-        Optional.of(
-            batch.drain(Native.allocator())));
+    send(Optional.of(batch.drain(Native.allocator())));
   }
 
   private void send(Optional<ArrowRecordBatch> next) {

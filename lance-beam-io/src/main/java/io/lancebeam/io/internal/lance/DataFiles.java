@@ -54,13 +54,14 @@ public final class DataFiles {
     Out row = new Out();
     try (LanceFileReader reader = open(table, file);
         BatchReader batches = new BatchReader(reader.readAll(Column.names(columns), null, 8192))) {
- VectorSchemaRoot root = batches.root();
- while (batches.next()) {
+      VectorSchemaRoot root = batches.root();
+      while (batches.next()) {
         List<VectorReader> cells =
             columns.stream()
                 .map(
                     column ->
-                        VectorReader.of(column.type(), root.getVector(column.name()), batches.dictionaries()))
+                        VectorReader.of(
+                            column.type(), root.getVector(column.name()), batches.dictionaries()))
                 .toList();
         for (int i = 0; i < root.getRowCount(); i++) {
           row.clear();
@@ -107,8 +108,10 @@ public final class DataFiles {
       Errors.require(
           !e.toString().contains("Error decoding batch"),
           "Lance cannot read back the lists in %s that it wrote to %s. Lists of lists may take at most %s MiB in a fragment: use smaller fragments, or format 2.0.",
-          Errors.quote(lists), table, Encodings.ONE_PAGE_BYTES >> 20);
- throw table
+          Errors.quote(lists),
+          table,
+          Encodings.ONE_PAGE_BYTES >> 20);
+      throw table
           .storage()
           .failure(
               "read back the columns " + Errors.quote(lists) + " just written to", table.uri(), e);

@@ -1,12 +1,12 @@
 package io.lancebeam.io.internal.lance;
 
-import io.lancebeam.io.internal.types.Column;
-import io.lancebeam.io.internal.table.Format;
-import io.lancebeam.io.internal.types.Kind;
-import java.util.List;
 import io.lancebeam.io.internal.Maps;
-import java.util.function.Predicate;
+import io.lancebeam.io.internal.table.Format;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.types.Kind;
 import io.lancebeam.io.internal.types.Type;
+import java.util.List;
+import java.util.function.Predicate;
 
 /** Chooses how lists are encoded from format 2.1 on, around the faults of Lance's defaults. */
 final class Encodings {
@@ -31,21 +31,37 @@ final class Encodings {
 
   /**
    * Lance cannot read lists inside lists across the start of a page that holds no NULL and no empty
-   * list. It makes one page of one batch, so such a file is written as a single batch. So is one with lists below nullable structs, whose page must be checked as a whole.
+   * list. It makes one page of one batch, so such a file is written as a single batch. So is one
+   * with lists below nullable structs, whose page must be checked as a whole.
    */
   static boolean needsOnePage(List<Column> columns, Format format) {
-    Predicate<Type> nested = type -> type.isRepeated() && type.children().stream().anyMatch(child -> child.type().contains(Type::isRepeated));
-    return format.keepsNullStructs() && columns.stream().anyMatch(column -> column.type().contains(nested) || hasListBelowNullableStruct(column));
+    Predicate<Type> nested =
+        type ->
+            type.isRepeated()
+                && type.children().stream()
+                    .anyMatch(child -> child.type().contains(Type::isRepeated));
+    return format.keepsNullStructs()
+        && columns.stream()
+            .anyMatch(
+                column -> column.type().contains(nested) || hasListBelowNullableStruct(column));
   }
 
   private static boolean hasListBelowNullableStruct(Column column) {
     Type type = column.type();
-    return (type.kind() == Kind.STRUCT && column.nullable() && type.contains(Type::isRepeated)) || type.children().stream().anyMatch(Encodings::hasListBelowNullableStruct);
+    return (type.kind() == Kind.STRUCT && column.nullable() && type.contains(Type::isRepeated))
+        || type.children().stream().anyMatch(Encodings::hasListBelowNullableStruct);
   }
 
   private static Column withEncoding(Column column, String encoding) {
     Type type = column.type();
-    List<Column> children = type.kind() == Kind.FIXED_LIST ? type.children() : type.children().stream().map(child -> withEncoding(child, encoding)).toList();
-    return new Column(column.name(), new Type(type.kind(), type.size(), type.scale(), type.unit(), type.zone(), children), column.nullable(), Maps.with(column.metadata(), STRUCTURAL, encoding));
+    List<Column> children =
+        type.kind() == Kind.FIXED_LIST
+            ? type.children()
+            : type.children().stream().map(child -> withEncoding(child, encoding)).toList();
+    return new Column(
+        column.name(),
+        new Type(type.kind(), type.size(), type.scale(), type.unit(), type.zone(), children),
+        column.nullable(),
+        Maps.with(column.metadata(), STRUCTURAL, encoding));
   }
 }

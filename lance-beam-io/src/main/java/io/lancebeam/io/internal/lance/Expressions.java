@@ -21,7 +21,6 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.lance.Dataset;
@@ -102,7 +101,8 @@ public final class Expressions {
 
   private static Type read(BatchReader reader, int count, Out results) throws IOException {
     VectorSchemaRoot root = reader.root();
-    Type type = VectorReader.columnOf(root.getSchema().getFields().get(0), reader.dictionaries()).type();
+    Type type =
+        VectorReader.columnOf(root.getSchema().getFields().get(0), reader.dictionaries()).type();
     long read = 0;
     while (reader.next()) {
       VectorReader values = VectorReader.of(type, root.getVector(0), reader.dictionaries());

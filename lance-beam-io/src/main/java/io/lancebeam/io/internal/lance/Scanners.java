@@ -104,8 +104,8 @@ public final class Scanners {
       options.filter(toSql(filter));
     } else if (filter != null) {
       long base = Addresses.of(first.id(), 0);
- // The last range is open, since a legacy fragment does not tell its physical rows.
- long end = slice.end() == first.physicalRows() ? 1L << 32 : slice.end();
+      // The last range is open, since a legacy fragment does not tell its physical rows.
+      long end = slice.end() == first.physicalRows() ? 1L << 32 : slice.end();
       options.filter(
           "_rowaddr >= "
               + (base + slice.start())

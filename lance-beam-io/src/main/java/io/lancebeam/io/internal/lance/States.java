@@ -1,10 +1,9 @@
 package io.lancebeam.io.internal.lance;
 
-import io.lancebeam.io.internal.table.Manifests;
-
 import io.lancebeam.io.internal.cells.VectorReader;
 import io.lancebeam.io.internal.table.Format;
 import io.lancebeam.io.internal.table.FragmentState;
+import io.lancebeam.io.internal.table.Manifests;
 import io.lancebeam.io.internal.table.Snapshot;
 import io.lancebeam.io.internal.table.TableColumn;
 import io.lancebeam.io.internal.table.TableState;
@@ -63,7 +62,9 @@ final class States {
         fragments.put(id, legacyFragment(dataset, id, columns.get(0).name()));
       }
     } else {
-      dataset.getFragments().forEach(fragment -> fragments.put(fragment.getId(), fragment(fragment)));
+      dataset
+          .getFragments()
+          .forEach(fragment -> fragments.put(fragment.getId(), fragment(fragment)));
     }
     List<TableState.Index> indexes =
         dataset.getIndexes().stream()
@@ -75,7 +76,8 @@ final class States {
                         index.fragments().map(Set::copyOf)))
             .toList();
     return new TableState(
-        snapshot, format,
+        snapshot,
+        format,
         dataset.hasStableRowIds(),
         columns,
         dictionaries,
@@ -116,9 +118,12 @@ final class States {
    * Early releases of Lance recorded wrong counts, or none, and listing such a fragment aborts the
    * JVM. These tables are only read, for which the live rows are enough.
    */
-  private static FragmentState legacyFragment(Dataset dataset, int id, String anyColumn) throws Exception {
-    ScanOptions options = new ScanOptions.Builder().fragmentIds(List.of(id)).columns(List.of(anyColumn)).build();
-    try (LanceScanner scanner = dataset.newScan(options); ArrowReader batches = scanner.scanBatches()) {
+  private static FragmentState legacyFragment(Dataset dataset, int id, String anyColumn)
+      throws Exception {
+    ScanOptions options =
+        new ScanOptions.Builder().fragmentIds(List.of(id)).columns(List.of(anyColumn)).build();
+    try (LanceScanner scanner = dataset.newScan(options);
+        ArrowReader batches = scanner.scanBatches()) {
       long live = 0;
       while (batches.loadNextBatch()) {
         live += batches.getVectorSchemaRoot().getRowCount();
@@ -141,10 +146,11 @@ final class States {
                             .collect(Collectors.toUnmodifiableSet()),
                         Objects.requireNonNullElse(file.getFileSizeBytes(), 0L)))
             .toList();
-    
+
     return new FragmentState(
         fragment.getId(),
-        metadata.getPhysicalRows(), metadata.getNumRows(),
+        metadata.getPhysicalRows(),
+        metadata.getNumRows(),
         deletions == null ? "" : deletions.getReadVersion() + "-" + deletions.getId(),
         files);
   }

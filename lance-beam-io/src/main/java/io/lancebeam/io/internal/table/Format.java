@@ -1,7 +1,5 @@
 package io.lancebeam.io.internal.table;
 
-import java.util.stream.Stream;
-
 import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.Limits;
 import io.lancebeam.io.internal.types.ArrowTypes.Layout;
@@ -12,11 +10,11 @@ import io.lancebeam.io.internal.types.Type;
 import java.io.Serializable;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A version of Lance's file format, and what it can hold. */
 public record Format(String version) implements Serializable {
-  
 
   private static final List<String> WRITABLE = List.of("2.0", "2.1", "2.2");
   private static final Pattern RESERVED =
@@ -25,7 +23,8 @@ public record Format(String version) implements Serializable {
 
   /** The format of a new table with columns of these types: 2.1, unless it needs 2.2 for a map. */
   public static Format defaultFor(Stream<Type> types) {
-    return new Format(types.anyMatch(type -> type.contains(inner -> inner.kind() == Kind.MAP)) ? "2.2" : "2.1");
+    return new Format(
+        types.anyMatch(type -> type.contains(inner -> inner.kind() == Kind.MAP)) ? "2.2" : "2.1");
   }
 
   /** A format that a user asks for. */
@@ -102,7 +101,11 @@ public record Format(String version) implements Serializable {
       return "a struct needs at least one field";
     } else if (type.kind() == Kind.STRUCT && isNew && field.nullable() && !keepsNullStructs()) {
       return "this format cannot hold a NULL struct. Use format 2.1 or later";
-    } else if (keepsNullStructs() && type.isRepeated() && type.contains(inner -> inner.kind() == Kind.FIXED_LIST && inner.element().type().kind() == Kind.BOOLEAN)) {
+    } else if (keepsNullStructs()
+        && type.isRepeated()
+        && type.contains(
+            inner ->
+                inner.kind() == Kind.FIXED_LIST && inner.element().type().kind() == Kind.BOOLEAN)) {
       return "Lance cannot read fixed-size lists of booleans inside a list. Use a list of booleans";
     } else if (type.kind() == Kind.FIXED_LIST && !isPlain(type.element().type())) {
       return "a fixed-size list can hold only booleans, numbers, times or fixed-size bytes. Use a list";

@@ -1,40 +1,51 @@
 package io.lancebeam.io.internal.table;
 
-import java.util.List;
-import io.lancebeam.io.StorageException;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.lancebeam.io.StorageException;
 import io.lancebeam.io.internal.cells.In;
+import io.lancebeam.io.internal.cells.Out;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import io.lancebeam.io.internal.cells.Out;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.UUID;
 
-/** Reads a version's manifest straight from its file. Field numbers are from Lance's table.proto. */
+/**
+ * Reads a version's manifest straight from its file. Field numbers are from Lance's table.proto.
+ */
 public final class Manifests {
   private static final int FOOTER_BYTES = 16;
   private static final int SCHEMA_FIELD = 1;
   private static final int FIELD_NAME = 2;
- private static final int FRAGMENT = 2;
- private static final int FRAGMENT_ID = 1;
+  private static final int FRAGMENT = 2;
+  private static final int FRAGMENT_ID = 1;
 
   private Manifests() {}
 
   static Optional<Message> read(TableRef table, long version) {
     String versions = table.folder() + "/_versions/";
-    String reversed = String.format(Locale.ROOT, "%20s", Long.toUnsignedString(~version)).replace(' ', '0');
-    return table.storage().readIfExists(versions + reversed + ".manifest")
+    String reversed =
+        String.format(Locale.ROOT, "%20s", Long.toUnsignedString(~version)).replace(' ', '0');
+    return table
+        .storage()
+        .readIfExists(versions + reversed + ".manifest")
         .or(() -> table.storage().readIfExists(versions + version + ".manifest"))
-        .map(file -> new Message(file, 0, file.length).section(new In().at(file, file.length - FOOTER_BYTES).readLong()));
+        .map(
+            file ->
+                new Message(file, 0, file.length)
+                    .section(new In().at(file, file.length - FOOTER_BYTES).readLong()));
   }
 
   /** The ids of a version's fragments, in order. */
   public static List<Integer> fragmentIds(Snapshot snapshot) {
     return read(snapshot.table(), snapshot.version())
         .orElseThrow(() -> new StorageException("Cannot read the manifest of " + snapshot + "."))
-        .fields().stream()
+        .fields()
+        .stream()
         .filter(field -> field.number() == FRAGMENT)
-        .map(fragment -> fragment.content().field(FRAGMENT_ID).map(id -> (int) id.varint()).orElse(0))
+        .map(
+            fragment ->
+                fragment.content().field(FRAGMENT_ID).map(id -> (int) id.varint()).orElse(0))
         .toList();
   }
 

@@ -1,12 +1,13 @@
 package io.lancebeam.io.internal.table;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.lancebeam.io.internal.cells.In;
+import io.lancebeam.io.internal.cells.Out;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import io.lancebeam.io.internal.cells.Out;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A protobuf message in a range of a file, read just far enough for Lance's own records. */
 final class Message {
@@ -39,7 +40,9 @@ final class Message {
       long value = wireType == 1 ? 8 : wireType == 5 ? 4 : in.readVarint();
       int size = wireType == 0 ? 0 : (int) Objects.checkIndex(value, file.length);
       Message content = new Message(file, in.skip(size), size);
-      fields.add(new Field((int) (tag >>> 3), value, content, new Message(file, first, in.position() - first)));
+      fields.add(
+          new Field(
+              (int) (tag >>> 3), value, content, new Message(file, first, in.position() - first)));
     }
     return fields;
   }
@@ -50,7 +53,10 @@ final class Message {
 
   /** The text of a field, empty if it is absent. */
   String text(int number) {
-    return field(number).map(Field::content).map(text -> new String(file, text.start, (int) text.length, UTF_8)).orElse("");
+    return field(number)
+        .map(Field::content)
+        .map(text -> new String(file, text.start, (int) text.length, UTF_8))
+        .orElse("");
   }
 
   void copyTo(Out out) {

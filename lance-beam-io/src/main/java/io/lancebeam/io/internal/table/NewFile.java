@@ -1,6 +1,6 @@
 package io.lancebeam.io.internal.table;
-import com.fasterxml.jackson.annotation.JsonIgnore;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.io.Serializable;
 import java.util.List;
 
@@ -25,7 +25,7 @@ public record NewFile(
   public static final int NEW_FRAGMENT = -1;
 
   @JsonIgnore // Checkpoints store this record as JSON.
- public boolean isNewFragment() {
+  public boolean isNewFragment() {
     return fragment == NEW_FRAGMENT;
   }
 }

@@ -153,8 +153,8 @@ public final class ArrowTypes {
     } else if (arrow instanceof ArrowType.Duration time) {
       return Type.temporal(Kind.DURATION, toUnit(time.getUnit()));
     } else if (arrow instanceof ArrowType.Utf8View || arrow instanceof ArrowType.BinaryView) {
- return Type.of(arrow instanceof ArrowType.Utf8View ? Kind.STRING : Kind.BINARY);
- } else if (arrow instanceof ArrowType.FixedSizeBinary bytes) {
+      return Type.of(arrow instanceof ArrowType.Utf8View ? Kind.STRING : Kind.BINARY);
+    } else if (arrow instanceof ArrowType.FixedSizeBinary bytes) {
       return Type.fixedBinary(bytes.getByteWidth());
     } else if (arrow instanceof ArrowType.FixedSizeList list) {
       return Type.fixedList(children.get(0), list.getListSize());

@@ -1,7 +1,5 @@
 package io.lancebeam.io.internal.write;
 
-import java.util.stream.Stream;
-
 import io.lancebeam.io.DataSource;
 import io.lancebeam.io.WriteResult;
 import io.lancebeam.io.internal.Errors;
@@ -23,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PInput;
@@ -73,7 +72,14 @@ public record WriteRows(
         pin.table());
     Input input = Input.of(from, source, new SourceRequest(List.of(), types), List.of(), OWNER);
     Format old = pin.exists() ? job.header().state().format() : null;
-    Format chosen = format != null ? format : old != null && old.isWritable() ? old : Format.defaultFor(Stream.concat(input.columns().stream().map(Column::type), types.values().stream()));
+    Format chosen =
+        format != null
+            ? format
+            : old != null && old.isWritable()
+                ? old
+                : Format.defaultFor(
+                    Stream.concat(
+                        input.columns().stream().map(Column::type), types.values().stream()));
     Column.select(input.columns(), List.copyOf(types.keySet()), input.name());
     List<Column> columns = new ArrayList<>();
     for (Column given : input.columns()) {
