@@ -80,10 +80,7 @@ public final class RandomData {
   /** A column of a type that the format can hold. */
   public Column column(String name, String format, int depth) {
     Type type = type(format, depth);
-    return Column.of(name, type)
-        .withNullable(
-            random.nextInt(5) > 0
-                && mayBeNull(type, format));
+    return Column.of(name, type).withNullable(random.nextInt(5) > 0 && mayBeNull(type, format));
   }
 
   /** Format 2.0 holds no NULL struct, and later ones not always above a list. */

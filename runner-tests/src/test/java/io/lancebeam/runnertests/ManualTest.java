@@ -52,7 +52,10 @@ class ManualTest {
   Stream<DynamicTest> everyBlockRunsAndCommits() throws IOException {
     List<DynamicTest> tests = new ArrayList<>();
     try (Stream<Path> docs = Files.list(Surroundings.ROOT.resolve("docs"))) {
- for (Path page : Stream.concat(Stream.of(Surroundings.ROOT.resolve("README.md")), docs).filter(path -> path.toString().endsWith(".md")).toList()) {
+      for (Path page :
+          Stream.concat(Stream.of(Surroundings.ROOT.resolve("README.md")), docs)
+              .filter(path -> path.toString().endsWith(".md"))
+              .toList()) {
         BLOCK
             .matcher(Files.readString(page))
             .results()
