@@ -1,5 +1,17 @@
 package io.lancebeam.evolve;
 
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import io.lancebeam.io.WriteReport;
+import org.lance.index.IndexParams;
+import org.lance.index.IndexOptions;
+import org.lance.index.IndexType;
+import org.lance.index.DistanceType;
+import org.lance.index.OptimizeOptions;
+import org.lance.index.vector.VectorIndexParams;
+import org.lance.ipc.Query;
+import org.lance.ipc.ScanOptions;
+
 import static io.lancebeam.testing.Pipelines.assertRefused;
 import static io.lancebeam.testing.Pipelines.run;
 import static io.lancebeam.testing.TestTable.row;
@@ -152,6 +164,26 @@ class FieldCasesTest {
             row(1, null),
             row(2, Map.of("x", 5, "y", 6)),
             row(3, null));
+  }
+
+  @Test
+  void anUpdatedVectorIsFoundOnceAndTheReportAsksForAFullRebuild() {
+    String columns = "id: int32, v: vector(2)";
+    TestTable table = TestTable.in(folder, "t").fragmentRows(150).create(columns, rows(300, i -> row(i, List.of(i, 0))));
+    IndexParams flat = IndexParams.builder().setVectorIndexParams(VectorIndexParams.ivfFlat(1, DistanceType.L2)).build();
+    Consumer<Dataset> build = dataset -> dataset.createIndex(IndexOptions.builder(List.of("v"), IndexType.VECTOR, flat).withIndexName("near").replace(true).build());
+    Query query = new Query.Builder().setColumn("v").setKey(new float[] {7, 0.5f}).setK(3).setUseIndex(true).build();
+    Supplier<List<Object>> nearest = () -> table.get(dataset -> TestTable.scan(dataset, new ScanOptions.Builder().nearest(query))).stream().map(row -> row.get(0)).toList();
+    table.change(build);
+
+    WriteReport report = run(LanceEvolve.updateColumns(table.table(), "v").matchingOn("id"), columns, List.of(row(7, List.of(7f, 0.5f))));
+    assertThat(report.getIndexesLosingCoverage()).containsExactly("near");
+    assertThat(nearest.get()).containsExactlyInAnyOrder(6, 7, 8);
+    table.change(dataset -> dataset.optimizeIndices(OptimizeOptions.builder().build()));
+    // Lance keeps the old entry. Once it no longer does, the manual need not ask for a rebuild.
+    assertThat(nearest.get()).startsWith(7, 7);
+    table.change(build);
+    assertThat(nearest.get()).containsExactlyInAnyOrder(6, 7, 8);
   }
 
   @Test

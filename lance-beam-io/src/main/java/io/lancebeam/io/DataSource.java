@@ -1,5 +1,9 @@
 package io.lancebeam.io;
 
+import io.lancebeam.io.internal.types.Column;
+import java.util.List;
+import java.util.Set;
+
 import static java.util.Objects.requireNonNull;
 
 import com.google.auto.value.AutoValue;
@@ -127,6 +131,12 @@ public abstract class DataSource implements Serializable {
             case JSON_LINES -> JsonLinesSource.open(files, request, textOptions());
             default -> ParquetSource.open(files, request);
           };
+    }
+    for (String name : wanted.names().isEmpty() ? types().keySet() : Set.<String>of()) {
+      List<String> present = Column.names(source.columns());
+      if (SourceRequest.spelling(name, present).isEmpty()) {
+        throw Column.missing(name, source.name(), present);
+      }
     }
     return Casts.apply(source, types(), textOptions().toString());
   }

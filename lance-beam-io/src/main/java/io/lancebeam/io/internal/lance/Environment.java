@@ -15,15 +15,14 @@ import org.apache.arrow.vector.FieldVector;
  * @param oldArrow where an Arrow older than 18 is loaded from, if one is
  */
 record Environment(
-    String os, String architecture, int java, boolean nioOpen, Optional<String> oldArrow) {
-  /** Java 24 warns about the memory access that Arrow 18 relies on, and 25 breaks its allocator. */
-  private static final int NEWEST_JAVA = 23;
+    String os, String architecture,  boolean nioOpen, Optional<String> oldArrow) {
+  
 
   static Environment current() {
     return new Environment(
         System.getProperty("os.name"),
         System.getProperty("os.arch"),
-        Runtime.version().feature(),
+        
         ByteBuffer.class.getModule().isOpen("java.nio", ArrowBuf.class.getModule()),
         Stream.of(ArrowBuf.class, FieldVector.class)
             .filter(type -> major(type) < 18)
@@ -50,11 +49,7 @@ record Environment(
           "Lance has no native library for %s on %s. Run on Linux (x86-64 or ARM64) or on macOS with Apple silicon; on Windows, use WSL."
               .formatted(os, architecture));
     }
-    if (java > NEWEST_JAVA) {
-      return Optional.of(
-          "lance-beam cannot run on Java %d, since Arrow 18 does not. Use Java 17 or 21."
-              .formatted(java));
-    }
+    
     if (!nioOpen) {
       return Optional.of(
           "Arrow needs access to java.nio. Start the launcher and the workers with --add-opens=java.base/java.nio=ALL-UNNAMED; on Dataflow, pass --jdkAddOpenModules=java.base/java.nio=ALL-UNNAMED.");

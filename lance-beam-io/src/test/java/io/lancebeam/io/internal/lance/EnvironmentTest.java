@@ -10,23 +10,21 @@ class EnvironmentTest {
   void eachProblemNamesItsFix() {
     assertThat(Environment.current().problem()).isEmpty();
     assertThat(
-            new Environment("Windows 11", "amd64", 17, true, Optional.empty())
+            new Environment("Windows 11", "amd64",  true, Optional.empty())
                 .problem()
                 .orElseThrow())
         .contains("Windows 11", "WSL");
     assertThat(
-            new Environment("Mac OS X", "x86_64", 17, true, Optional.empty())
+            new Environment("Mac OS X", "x86_64",  true, Optional.empty())
                 .problem()
                 .orElseThrow())
         .contains("Apple silicon");
+    
     assertThat(
-            new Environment("Linux", "amd64", 25, true, Optional.empty()).problem().orElseThrow())
-        .contains("Java 25", "Use Java 17");
-    assertThat(
-            new Environment("Linux", "amd64", 17, false, Optional.empty()).problem().orElseThrow())
+            new Environment("Linux", "amd64",  false, Optional.empty()).problem().orElseThrow())
         .contains("--add-opens=java.base/java.nio=ALL-UNNAMED");
     assertThat(
-            new Environment("Linux", "aarch64", 21, true, Optional.of("arrow-12.jar"))
+            new Environment("Linux", "aarch64",  true, Optional.of("arrow-12.jar"))
                 .problem()
                 .orElseThrow())
         .contains("arrow-12.jar", "lance-beam-bom");
