@@ -66,7 +66,9 @@ public final class UpsertFromParquet {
   /** Stands in for the system that exports the raw file. */
   private static void writeMoves(Path folder) {
     ByteArrayOutputStream batch = new ByteArrayOutputStream();
-    try (BufferAllocator allocator = new RootAllocator();
+    // Left open, since Arrow's writer releases its last buffers on a thread of its own.
+ BufferAllocator allocator = new RootAllocator();
+ try (
         IntVector ids = new IntVector("customerId", allocator);
         VarCharVector addresses = new VarCharVector("address", allocator);
         VectorSchemaRoot root = VectorSchemaRoot.of(ids, addresses)) {

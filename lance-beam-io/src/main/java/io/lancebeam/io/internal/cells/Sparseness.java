@@ -5,9 +5,9 @@ import java.util.Deque;
 import java.util.function.IntUnaryOperator;
 
 /**
- * Tells whether a batch has lists below NULL structs that Lance 7 would write but could not read.
+ * Tells whether a batch has "miniblock" lists that Lance 7 would write but could not read.
  *
- * <p>Only Lance's "miniblock" encoding reads such lists right. Lance leaves it when a page has many
+ * <p>Only Lance's "miniblock" encoding reads lists below NULL structs right. Lance leaves it when a page has many
  * more levels (a value, or a NULL or empty list) than values; and it breaks when one block of
  * values has more than 65,535 levels. Reading either file aborts the JVM, so both must be foreseen.
  *
@@ -68,9 +68,11 @@ record Sparseness(
   boolean breaks(int values) {
     int bits =
         64 - Integer.numberOfLeadingZeros(lists) - Integer.numberOfLeadingZeros(definitions + 1);
-    return atRisk
-        && values > 0
-        && ((values + gaps) * bits > (long) LEVEL_BITS_PER_VALUE * values
-            || gapsInBlock + BLOCK_VALUES > BLOCK_LEVELS);
+    long levels = values + gaps;
+    long mostBits = (long) LEVEL_BITS_PER_VALUE * values;
+    // A level has at least two bits, and at most as many as counted here.
+    boolean mayLeave = levels * bits > mostBits;
+    boolean mayStay = levels * 2 <= mostBits;
+    return values > 0 && ((atRisk && mayLeave) || (mayStay && gapsInBlock + BLOCK_VALUES > BLOCK_LEVELS));
   }
 }

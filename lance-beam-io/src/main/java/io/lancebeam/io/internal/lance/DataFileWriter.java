@@ -134,8 +134,8 @@ public final class DataFileWriter implements AutoCloseable {
   private void flush() {
     for (int i = 0; onePage && i < columns.size(); i++) {
       Errors.require(
-          !batch.isTooSparse(i),
-          "Column %s cannot be written to %s: in format %s, Lance cannot read lists below NULL structs where most of them are NULL or empty. Make the list a column of its own, or give a struct of NULLs in place of each NULL struct.",
+          !Encodings.needsMiniblock(columns.get(i)) || !batch.isTooSparse(i),
+          "Column %s cannot be written to %s: in format %s, Lance cannot read lists below NULL structs, or lists of booleans, with so many NULL or empty ones. Make the list a column of its own, use smaller fragments, or store booleans as int8.",
           Errors.quote(columns.get(i).name()),
           table,
           format);

@@ -19,14 +19,14 @@ final class Encodings {
 
   /**
    * The default encoding fails on a list column with a long run of NULL or empty rows, so lists ask
-   * for "fullzip". But that is misread in a list below a NULL struct, where "miniblock" has to do.
+   * for "fullzip". Where that is misread, "miniblock" has to do.
    * New columns keep the choice in the table's schema, for Lance's own compaction.
    */
   static Column chosen(Column column, Format format) {
     if (!format.keepsNullStructs() || !column.type().contains(Type::isRepeated)) {
       return column;
     }
-    return withEncoding(column, hasListBelowNullableStruct(column) ? "miniblock" : "fullzip");
+    return withEncoding(column, needsMiniblock(column) ? "miniblock" : "fullzip");
   }
 
   /**
@@ -43,7 +43,13 @@ final class Encodings {
     return format.keepsNullStructs()
         && columns.stream()
             .anyMatch(
-                column -> column.type().contains(nested) || hasListBelowNullableStruct(column));
+                column -> column.type().contains(nested) || needsMiniblock(column));
+  }
+
+  /** Lance 7 misreads "fullzip" lists below a NULL struct, and older releases their booleans. */
+  static boolean needsMiniblock(Column column) {
+    Type type = column.type();
+    return hasListBelowNullableStruct(column) || (type.contains(Type::isRepeated) && type.contains(inner -> inner.kind() == Kind.BOOLEAN));
   }
 
   private static boolean hasListBelowNullableStruct(Column column) {

@@ -32,11 +32,8 @@ public final class OpenTable implements AutoCloseable {
   private static final Pattern NOT_FOUND =
       Pattern.compile("(?i)was not found|Not found:|Version not found|Not a directory");
 
-  /**
-   * Lance would try a dead endpoint for minutes. It lists six times, so a silent one takes 42 s.
-   */
-  private static final Map<String, String> IMPATIENT =
-      Map.of("client_retry_timeout", "10", "connect_timeout", "3s", "timeout", "7s");
+  /** Lance would retry a failing request for minutes; the commit loop has retries of its own. */
+  private static final Map<String, String> IMPATIENT = Map.of("client_retry_timeout", "10");
 
   final Dataset dataset;
   private final Snapshot snapshot;
@@ -52,6 +49,10 @@ public final class OpenTable implements AutoCloseable {
 
   /** A fresh handle on the newest version, unless there is no table. */
   public static Optional<OpenTable> latest(TableRef table) {
+    if (table.uri().startsWith("s3://")) {
+      // Our own client gives up on a dead endpoint much sooner than Lance does.
+      table.storage().stat(table.folder() + "/_versions");
+    }
     Map<String, String> options =
         new HashMap<>(Storage.isLocal(table.uri()) ? Map.of() : IMPATIENT);
     options.putAll(table.storage().options());
