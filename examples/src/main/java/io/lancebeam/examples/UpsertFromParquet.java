@@ -67,9 +67,8 @@ public final class UpsertFromParquet {
   private static void writeMoves(Path folder) {
     ByteArrayOutputStream batch = new ByteArrayOutputStream();
     // Left open, since Arrow's writer releases its last buffers on a thread of its own.
- BufferAllocator allocator = new RootAllocator();
- try (
-        IntVector ids = new IntVector("customerId", allocator);
+    BufferAllocator allocator = new RootAllocator();
+    try (IntVector ids = new IntVector("customerId", allocator);
         VarCharVector addresses = new VarCharVector("address", allocator);
         VectorSchemaRoot root = VectorSchemaRoot.of(ids, addresses)) {
       for (int row = 0; row < 2; row++) {

@@ -1,17 +1,5 @@
 package io.lancebeam.evolve;
 
-import java.util.function.Consumer;
-import java.util.function.Supplier;
-import io.lancebeam.io.WriteReport;
-import org.lance.index.IndexParams;
-import org.lance.index.IndexOptions;
-import org.lance.index.IndexType;
-import org.lance.index.DistanceType;
-import org.lance.index.OptimizeOptions;
-import org.lance.index.vector.VectorIndexParams;
-import org.lance.ipc.Query;
-import org.lance.ipc.ScanOptions;
-
 import static io.lancebeam.testing.Pipelines.assertRefused;
 import static io.lancebeam.testing.Pipelines.run;
 import static io.lancebeam.testing.TestTable.row;
@@ -22,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lancebeam.io.ColumnType;
 import io.lancebeam.io.DataSource;
 import io.lancebeam.io.LanceIO;
+import io.lancebeam.io.WriteReport;
 import io.lancebeam.io.internal.types.ArrowTypes;
 import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.types.Kind;
@@ -37,6 +26,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
@@ -60,6 +51,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.lance.Dataset;
 import org.lance.WriteParams;
+import org.lance.index.DistanceType;
+import org.lance.index.IndexOptions;
+import org.lance.index.IndexParams;
+import org.lance.index.IndexType;
+import org.lance.index.OptimizeOptions;
+import org.lance.index.vector.VectorIndexParams;
+import org.lance.ipc.Query;
+import org.lance.ipc.ScanOptions;
 
 /** Types and tables on which Lance itself goes wrong, or aborts the JVM. */
 class FieldCasesTest {
@@ -169,14 +168,42 @@ class FieldCasesTest {
   @Test
   void anUpdatedVectorIsFoundOnceAndTheReportAsksForAFullRebuild() {
     String columns = "id: int32, v: vector(2)";
-    TestTable table = TestTable.in(folder, "t").fragmentRows(150).create(columns, rows(300, i -> row(i, List.of(i, 0))));
-    IndexParams flat = IndexParams.builder().setVectorIndexParams(VectorIndexParams.ivfFlat(1, DistanceType.L2)).build();
-    Consumer<Dataset> build = dataset -> dataset.createIndex(IndexOptions.builder(List.of("v"), IndexType.VECTOR, flat).withIndexName("near").replace(true).build());
-    Query query = new Query.Builder().setColumn("v").setKey(new float[] {7, 0.5f}).setK(3).setUseIndex(true).build();
-    Supplier<List<Object>> nearest = () -> table.get(dataset -> TestTable.scan(dataset, new ScanOptions.Builder().nearest(query))).stream().map(row -> row.get(0)).toList();
+    TestTable table =
+        TestTable.in(folder, "t")
+            .fragmentRows(150)
+            .create(columns, rows(300, i -> row(i, List.of(i, 0))));
+    IndexParams flat =
+        IndexParams.builder()
+            .setVectorIndexParams(VectorIndexParams.ivfFlat(1, DistanceType.L2))
+            .build();
+    Consumer<Dataset> build =
+        dataset ->
+            dataset.createIndex(
+                IndexOptions.builder(List.of("v"), IndexType.VECTOR, flat)
+                    .withIndexName("near")
+                    .replace(true)
+                    .build());
+    Query query =
+        new Query.Builder()
+            .setColumn("v")
+            .setKey(new float[] {7, 0.5f})
+            .setK(3)
+            .setUseIndex(true)
+            .build();
+    Supplier<List<Object>> nearest =
+        () ->
+            table
+                .get(dataset -> TestTable.scan(dataset, new ScanOptions.Builder().nearest(query)))
+                .stream()
+                .map(row -> row.get(0))
+                .toList();
     table.change(build);
 
-    WriteReport report = run(LanceEvolve.updateColumns(table.table(), "v").matchingOn("id"), columns, List.of(row(7, List.of(7f, 0.5f))));
+    WriteReport report =
+        run(
+            LanceEvolve.updateColumns(table.table(), "v").matchingOn("id"),
+            columns,
+            List.of(row(7, List.of(7f, 0.5f))));
     assertThat(report.getIndexesLosingCoverage()).containsExactly("near");
     assertThat(nearest.get()).containsExactlyInAnyOrder(6, 7, 8);
     table.change(dataset -> dataset.optimizeIndices(OptimizeOptions.builder().build()));

@@ -1,9 +1,5 @@
 package io.lancebeam.io;
 
-import io.lancebeam.io.internal.types.Column;
-import java.util.List;
-import java.util.Set;
-
 import static java.util.Objects.requireNonNull;
 
 import com.google.auto.value.AutoValue;
@@ -21,10 +17,13 @@ import io.lancebeam.io.internal.source.text.CsvSource;
 import io.lancebeam.io.internal.source.text.JsonLinesSource;
 import io.lancebeam.io.internal.source.text.TextOptions;
 import io.lancebeam.io.internal.storage.Storage;
+import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.types.Type;
 import java.io.Serializable;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.beam.sdk.annotations.Internal;
 import org.jspecify.annotations.Nullable;
 

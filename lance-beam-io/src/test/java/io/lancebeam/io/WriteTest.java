@@ -107,8 +107,10 @@ class WriteTest {
     Path file =
         Inputs.parquet(
             folder, "zip: int32, day: string, v: float64", List.of(row(510, "2026-02-03", 0.5)));
-    assertThatThrownBy(() -> run(write.from(DataSource.at(file.toString()).withType("zp", ColumnType.STRING)))).hasMessageContaining("no column 'zp'");
- run(
+    assertThatThrownBy(
+            () -> run(write.from(DataSource.at(file.toString()).withType("zp", ColumnType.STRING))))
+        .hasMessageContaining("no column 'zp'");
+    run(
         write
             .from(
                 DataSource.parquet(file.toString())

@@ -51,8 +51,13 @@ class ArchitectureTest {
 
   @Test
   void callsThatAbortTheJvmAreNeverMade() {
-    noClasses().should().dependOnClassesThat().belongToAnyOf(org.lance.file.LanceFileWriter.class, org.lance.ipc.AsyncScanner.class)
-        .orShould().callMethod(org.lance.Dataset.class, "readTransaction").check(CLASSES);
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(org.lance.file.LanceFileWriter.class, org.lance.ipc.AsyncScanner.class)
+        .orShould()
+        .callMethod(org.lance.Dataset.class, "readTransaction")
+        .check(CLASSES);
   }
 
   @Test

@@ -1,8 +1,5 @@
 package io.lancebeam.runnertests;
 
-import java.util.Collections;
-import org.junit.jupiter.api.Test;
-
 import static io.lancebeam.testing.TestTable.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -25,6 +22,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -34,11 +32,15 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.values.Row;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Lance's packages for Python and Node read a table of every type, which we wrote, added to and updated. */
+/**
+ * Lance's packages for Python and Node read a table of every type, which we wrote, added to and
+ * updated.
+ */
 class IndependentReaderTest {
   @TempDir Path folder;
 
@@ -103,18 +105,42 @@ class IndependentReaderTest {
   /** The Python package is too old for format 2.2, which maps need. */
   @Test
   void lancedbForNodeReadsMaps() throws Exception {
-    String modules = Surroundings.variable("LANCE_BEAM_NODE_MODULES", "name a node_modules folder that has @lancedb/lancedb, as .ci/run does");
-    TestTable table = TestTable.in(folder, "t").format("2.2").create("id: int32", TestTable.rows(3, id -> row(id)));
+    String modules =
+        Surroundings.variable(
+            "LANCE_BEAM_NODE_MODULES",
+            "name a node_modules folder that has @lancedb/lancedb, as .ci/run does");
+    TestTable table =
+        TestTable.in(folder, "t")
+            .format("2.2")
+            .create("id: int32", TestTable.rows(3, id -> row(id)));
     String columns = "id: int32, m: map<string, int32>";
-    Pipelines.run(LanceEvolve.addColumns(table.table(), "m").matchingOn("id"), columns, List.of(row(0, Map.of("a", 1, "b", 2)), row(2, Map.of())));
-    Pipelines.run(LanceEvolve.upsert(table.table()).matchingOn("id"), columns, List.of(row(3, Collections.singletonMap("c", null))));
+    Pipelines.run(
+        LanceEvolve.addColumns(table.table(), "m").matchingOn("id"),
+        columns,
+        List.of(row(0, Map.of("a", 1, "b", 2)), row(2, Map.of())));
+    Pipelines.run(
+        LanceEvolve.upsert(table.table()).matchingOn("id"),
+        columns,
+        List.of(row(3, Collections.singletonMap("c", null))));
     assertThat(readWith(List.of("env", "NODE_PATH=" + modules, "node"), "read_table.js", table))
-        .isEqualTo(List.of(row(0, Map.of("a", 1, "b", 2)), row(1, null), row(2, Map.of()), row(3, Collections.singletonMap("c", null))));
+        .isEqualTo(
+            List.of(
+                row(0, Map.of("a", 1, "b", 2)),
+                row(1, null),
+                row(2, Map.of()),
+                row(3, Collections.singletonMap("c", null))));
   }
 
-  private List<?> readWith(List<String> interpreter, String script, TestTable table) throws Exception {
-    List<String> command = Stream.concat(interpreter.stream(), Stream.of(Path.of(getClass().getResource("/" + script).toURI()).toString(), table.uri())).toList();
-    Process reader = new ProcessBuilder(command).redirectError(folder.resolve("errors").toFile()).start();
+  private List<?> readWith(List<String> interpreter, String script, TestTable table)
+      throws Exception {
+    List<String> command =
+        Stream.concat(
+                interpreter.stream(),
+                Stream.of(
+                    Path.of(getClass().getResource("/" + script).toURI()).toString(), table.uri()))
+            .toList();
+    Process reader =
+        new ProcessBuilder(command).redirectError(folder.resolve("errors").toFile()).start();
     byte[] printed = reader.getInputStream().readAllBytes();
     int status = reader.waitFor();
     assertThat(status).as(Files.readString(folder.resolve("errors"))).isZero();

@@ -1,21 +1,22 @@
 package io.lancebeam.evolve.internal.write;
 
-import java.util.Arrays;
-import io.lancebeam.io.internal.types.Column;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lancebeam.evolve.internal.sort.Run;
+import io.lancebeam.io.internal.cells.Out;
+import io.lancebeam.io.internal.cells.ValueEncoder;
 import io.lancebeam.io.internal.job.Count;
+import io.lancebeam.io.internal.job.Tally;
+import io.lancebeam.io.internal.table.NewFile;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.types.TypeText;
+import java.security.MessageDigest;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.security.MessageDigest;
-import io.lancebeam.io.internal.table.NewFile;
-import io.lancebeam.io.internal.cells.Out;
-import io.lancebeam.evolve.internal.sort.Run;
-import io.lancebeam.io.internal.job.Tally;
 import org.junit.jupiter.api.Test;
-import io.lancebeam.io.internal.types.TypeText;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.lancebeam.io.internal.cells.ValueEncoder;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Checkpoints and staged parts that users have stored must go on being read. */
 class StoredFormatTest {
@@ -27,24 +28,34 @@ class StoredFormatTest {
 
   @Test
   void aCheckpointOfFormatOne() throws Exception {
-    String checksum = HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(FINISHED.getBytes(UTF_8)), 0, 16);
-    String stored = "{\"format\":1,\"checksum\":\"" + checksum + "\",\"finished\":" + FINISHED + "}";
+    String checksum =
+        HexFormat.of()
+            .formatHex(
+                MessageDigest.getInstance("SHA-256").digest(FINISHED.getBytes(UTF_8)), 0, 16);
+    String stored =
+        "{\"format\":1,\"checksum\":\"" + checksum + "\",\"finished\":" + FINISHED + "}";
     Finished finished =
         new Finished(
-            Tally.of(List.of(new NewFile(3, 0, "f.lance", 2, 90, List.of(0), List.of(0), 2, 1))).plus(Count.ROWS_MATCHED, 2),
+            Tally.of(List.of(new NewFile(3, 0, "f.lance", 2, 90, List.of(0), List.of(0), 2, 1)))
+                .plus(Count.ROWS_MATCHED, 2),
             List.of(new Run("p.run", 10, 4, 7)),
             List.of(new Finished.BadRow(5, "c", "{}")));
 
     assertThat(Checkpoints.decode(stored.getBytes(UTF_8))).contains(finished);
     assertThat(new String(Checkpoints.encode(finished), UTF_8)).isEqualTo(stored);
-    assertThat(Checkpoints.decode(stored.replace("\"format\":1", "\"format\":2").getBytes(UTF_8))).isEmpty();
+    assertThat(Checkpoints.decode(stored.replace("\"format\":1", "\"format\":2").getBytes(UTF_8)))
+        .isEmpty();
   }
 
   @Test
   void theCellsOfAStagedPart() {
     Out cells = new Out();
-    ValueEncoder.of(Column.of("c", TypeText.parse("struct<i: int64, s: string, v: vector(1), l: list<boolean>>")))
-        .write(Map.of("i", -65L, "s", "é", "v", List.of(1f), "l", Arrays.asList(true, null)), cells);
-    assertThat(HexFormat.of().formatHex(cells.toArray())).isEqualTo("01" + "018101" + "0102c3a9" + "0101010000803f" + "010200010100");
+    ValueEncoder.of(
+            Column.of(
+                "c", TypeText.parse("struct<i: int64, s: string, v: vector(1), l: list<boolean>>")))
+        .write(
+            Map.of("i", -65L, "s", "é", "v", List.of(1f), "l", Arrays.asList(true, null)), cells);
+    assertThat(HexFormat.of().formatHex(cells.toArray()))
+        .isEqualTo("01" + "018101" + "0102c3a9" + "0101010000803f" + "010200010100");
   }
 }

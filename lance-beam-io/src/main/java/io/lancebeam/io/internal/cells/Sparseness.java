@@ -7,9 +7,10 @@ import java.util.function.IntUnaryOperator;
 /**
  * Tells whether a batch has "miniblock" lists that Lance 7 would write but could not read.
  *
- * <p>Only Lance's "miniblock" encoding reads lists below NULL structs right. Lance leaves it when a page has many
- * more levels (a value, or a NULL or empty list) than values; and it breaks when one block of
- * values has more than 65,535 levels. Reading either file aborts the JVM, so both must be foreseen.
+ * <p>Only Lance's "miniblock" encoding reads lists below NULL structs right. Lance leaves it when a
+ * page has many more levels (a value, or a NULL or empty list) than values; and it breaks when one
+ * block of values has more than 65,535 levels. Reading either file aborts the JVM, so both must be
+ * foreseen.
  *
  * @param belowNullStruct whether a struct above has NULLs
  * @param atRisk whether a list above stands below such a struct
@@ -73,6 +74,7 @@ record Sparseness(
     // A level has at least two bits, and at most as many as counted here.
     boolean mayLeave = levels * bits > mostBits;
     boolean mayStay = levels * 2 <= mostBits;
-    return values > 0 && ((atRisk && mayLeave) || (mayStay && gapsInBlock + BLOCK_VALUES > BLOCK_LEVELS));
+    return values > 0
+        && ((atRisk && mayLeave) || (mayStay && gapsInBlock + BLOCK_VALUES > BLOCK_LEVELS));
   }
 }

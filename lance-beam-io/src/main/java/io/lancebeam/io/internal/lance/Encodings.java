@@ -19,8 +19,8 @@ final class Encodings {
 
   /**
    * The default encoding fails on a list column with a long run of NULL or empty rows, so lists ask
-   * for "fullzip". Where that is misread, "miniblock" has to do.
-   * New columns keep the choice in the table's schema, for Lance's own compaction.
+   * for "fullzip". Where that is misread, "miniblock" has to do. New columns keep the choice in the
+   * table's schema, for Lance's own compaction.
    */
   static Column chosen(Column column, Format format) {
     if (!format.keepsNullStructs() || !column.type().contains(Type::isRepeated)) {
@@ -31,8 +31,8 @@ final class Encodings {
 
   /**
    * Lance cannot read lists inside lists across the start of a page that holds no NULL and no empty
-   * list. It makes one page of one batch, so such a file is written as a single batch. So is one
-   * with lists below nullable structs, whose page must be checked as a whole.
+   * list. It makes one page of one batch, so such a file is written as a single batch. So is one in
+   * "miniblock", whose page must be checked as a whole.
    */
   static boolean needsOnePage(List<Column> columns, Format format) {
     Predicate<Type> nested =
@@ -42,14 +42,15 @@ final class Encodings {
                     .anyMatch(child -> child.type().contains(Type::isRepeated));
     return format.keepsNullStructs()
         && columns.stream()
-            .anyMatch(
-                column -> column.type().contains(nested) || needsMiniblock(column));
+            .anyMatch(column -> column.type().contains(nested) || needsMiniblock(column));
   }
 
   /** Lance 7 misreads "fullzip" lists below a NULL struct, and older releases their booleans. */
   static boolean needsMiniblock(Column column) {
     Type type = column.type();
-    return hasListBelowNullableStruct(column) || (type.contains(Type::isRepeated) && type.contains(inner -> inner.kind() == Kind.BOOLEAN));
+    return hasListBelowNullableStruct(column)
+        || (type.contains(Type::isRepeated)
+            && type.contains(inner -> inner.kind() == Kind.BOOLEAN));
   }
 
   private static boolean hasListBelowNullableStruct(Column column) {

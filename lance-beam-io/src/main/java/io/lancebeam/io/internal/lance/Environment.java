@@ -14,15 +14,12 @@ import org.apache.arrow.vector.FieldVector;
  * @param nioOpen whether Arrow may reach into {@code java.nio}
  * @param oldArrow where an Arrow older than 18 is loaded from, if one is
  */
-record Environment(
-    String os, String architecture,  boolean nioOpen, Optional<String> oldArrow) {
-  
+record Environment(String os, String architecture, boolean nioOpen, Optional<String> oldArrow) {
 
   static Environment current() {
     return new Environment(
         System.getProperty("os.name"),
         System.getProperty("os.arch"),
-        
         ByteBuffer.class.getModule().isOpen("java.nio", ArrowBuf.class.getModule()),
         Stream.of(ArrowBuf.class, FieldVector.class)
             .filter(type -> major(type) < 18)
@@ -49,7 +46,7 @@ record Environment(
           "Lance has no native library for %s on %s. Run on Linux (x86-64 or ARM64) or on macOS with Apple silicon; on Windows, use WSL."
               .formatted(os, architecture));
     }
-    
+
     if (!nioOpen) {
       return Optional.of(
           "Arrow needs access to java.nio. Start the launcher and the workers with --add-opens=java.base/java.nio=ALL-UNNAMED; on Dataflow, pass --jdkAddOpenModules=java.base/java.nio=ALL-UNNAMED.");
