@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 record Invocation(
     CommandOptions options, Map<String, String> storageOptions, PrintStream out, PrintStream err) {
   private static final String STORAGE_OPTIONS = "--storageOptions=";
+  private static final String STREAM_GROUPS = "--preferGroupByKeyToHandleHugeValues";
 
   /** The heap that a thread of embedded Spark needs at the default memory budget. */
   private static final long HEAP_PER_THREAD = 400L << 20;
@@ -78,6 +79,10 @@ record Invocation(
     if (flags.contains("--runner=SparkRunner")
         && System.getProperty("spark.master") == null
         && flags.stream().noneMatch(flag -> flag.startsWith("--sparkMaster="))) {
+      // Otherwise Spark holds a whole group from each of its spill files at once.
+      if (flags.stream().noneMatch(flag -> flag.startsWith(STREAM_GROUPS))) {
+        flags.add(STREAM_GROUPS);
+      }
       Runtime runtime = Runtime.getRuntime();
       flags.add(
           "--sparkMaster=local["
@@ -85,6 +90,8 @@ record Invocation(
                   1, Math.min(runtime.availableProcessors(), runtime.maxMemory() / HEAP_PER_THREAD))
               + "]");
       Map.of(
+              "spark.serializer.objectStreamReset",
+              "1",
               "spark.ui.enabled",
               "false",
               "spark.driver.host",
