@@ -72,7 +72,7 @@ public final class Main {
     }
     String hint =
         cause instanceof OutOfMemoryError
-            ? " Raise the heap, as in JAVA_OPTS=-Xmx4g, or lower --lanceMemoryMb."
+            ? ". Raise the heap, as in JAVA_OPTS=-Xmx4g, or lower --lanceMemoryMb."
             : " Add --verbose for details.";
     return cause.toString().lines().findFirst().orElse("") + hint;
   }

@@ -7,7 +7,9 @@ import org.apache.beam.sdk.options.PipelineOptionsFactory;
 /** The embedded runners on which the suite of behaviour runs. */
 enum Runner {
   DIRECT("--runner=DirectRunner"),
-  SPARK("--runner=SparkRunner --sparkMaster=local[2] --enableSparkMetricSinks=false");
+  SPARK("--runner=SparkRunner --sparkMaster=local[2] --enableSparkMetricSinks=false"),
+  /** As the command runs it: each group can be read only once. */
+  SPARK_STREAMING_GROUPS(SPARK.flags + " --preferGroupByKeyToHandleHugeValues");
 
   private final String flags;
 
