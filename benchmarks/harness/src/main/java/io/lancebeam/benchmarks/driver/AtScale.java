@@ -20,7 +20,7 @@ import java.util.List;
 public final class AtScale {
   /** Spark's own defaults, in place of the settings of the side-by-side runs. */
   private static final List<String> DEFAULTS =
-      List.of("-Dspark.shuffle.compress=true", "-Dspark.shuffle.spill.compress=true");
+      List.of("-Dbenchmarks.sparkDefaults=true");
 
   private final Launcher launcher;
   private final int shrink;

@@ -54,7 +54,7 @@ final class BeamJobs {
           pipeline.apply(
               LanceEvolve.computeColumns(table, new HashNames())
                   .withInputs("name")
-                  .withOutput("name_hash", ColumnType.INT64));
+                  .withOutput("name_hash", ColumnType.INT64).withBatchSize(16_384));
       case JOIN_ADD -> joinAndAdd(Column.TAG);
       case JOIN_ADD_COMPOSED -> composed();
       case JOIN_UPDATE, SPARSE_UPDATE ->

@@ -1,4 +1,5 @@
 package io.lancebeam.benchmarks.engines;
+import java.util.zip.CRC32;
 
 import io.lancebeam.benchmarks.data.Values;
 import io.lancebeam.evolve.BatchFunction;
@@ -17,11 +18,13 @@ final class HashNames implements BatchFunction {
     VarCharVector names = (VarCharVector) input.getVector("name");
     BigIntVector hashes = new BigIntVector("name_hash", allocator);
     hashes.allocateNew(input.getRowCount());
-    for (int row = 0; row < input.getRowCount(); row++) {
-      if (!names.isNull(row)) {
-        hashes.set(row, Values.hash(ByteBuffer.wrap(names.get(row))));
-      }
-    }
+    byte[] text = new byte[names.getStartOffset(input.getRowCount())];
+names.getDataBuffer().getBytes(0, text);
+CRC32 crc = new CRC32();
+for (int row = 0, start = names.getStartOffset(0), end; row < input.getRowCount(); row++, start = end) {
+ end = names.getEndOffset(row);
+ if (!names.isNull(row)) { crc.reset(); crc.update(text, start, end - start); hashes.set(row, crc.getValue()); }
+}
     hashes.setValueCount(input.getRowCount());
     return VectorSchemaRoot.of(hashes);
   }

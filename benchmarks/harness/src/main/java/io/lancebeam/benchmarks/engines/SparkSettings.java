@@ -8,16 +8,28 @@ final class SparkSettings {
 
   private SparkSettings() {}
 
-  /** For every system. Shuffles stay on this machine, where compressing them only costs time. */
-  static SparkConf shared() {
-    return new SparkConf()
-        .setMaster(MASTER)
-        .setAppName("benchmark")
+  /** Spark's own defaults, on loopback. */
+  static SparkConf plain() {
+    return new SparkConf().setMaster(MASTER).setAppName("benchmark")
         .set("spark.ui.enabled", "false")
         .set("spark.driver.host", "127.0.0.1")
-        .set("spark.driver.bindAddress", "127.0.0.1")
+        .set("spark.driver.bindAddress", "127.0.0.1");
+  }
+
+  /** For every system. Shuffles stay on this machine, where guarding them only costs time. */
+  private static SparkConf shared() {
+    return plain()
         .setIfMissing("spark.shuffle.compress", "false")
-        .setIfMissing("spark.shuffle.spill.compress", "false");
+        .setIfMissing("spark.shuffle.spill.compress", "false")
+        .setIfMissing("spark.shuffle.checksum.enabled", "false")
+        .setIfMissing("spark.shuffle.file.buffer", "1m");
+  }
+
+  /** For lance-beam, whose shuffles go through Spark's serializer, unlike those of Spark SQL. */
+  static SparkConf beam() {
+    return shared()
+        .setIfMissing("spark.serializer", "org.apache.spark.serializer.KryoSerializer")
+        .setIfMissing("spark.default.parallelism", "4");
   }
 
   /** For the peers: few partitions, and hash joins in place of sorts where a side fits. */

@@ -1,4 +1,6 @@
 package io.lancebeam.evolve.internal.group;
+import org.jspecify.annotations.Nullable;
+import io.lancebeam.evolve.internal.join.Shuffle;
 
 import io.lancebeam.evolve.internal.join.Joined;
 import io.lancebeam.io.internal.Errors;
@@ -19,13 +21,21 @@ import org.apache.beam.sdk.values.KV;
 /** Checks each address, and packs its values into a chunk for its fragment. */
 final class Route extends DoFn<Joined, KV<Long, byte[]>> {
   private static final long serialVersionUID = 1L;
-  private static final int CHUNK_BYTES = 256 << 10;
+  
 
   private final JobHeader job;
   private final boolean bounded;
   private final Set<Integer> finished;
   private transient Map<Integer, FragmentState> fragments;
-  private transient Map<Long, Out> buffers;
+private transient Map<Long, Out> buffers;
+
+/** Those of the last row, which the next mostly shares: a join keeps the order of its table. */
+private transient @Nullable FragmentState lastFragment;
+private transient @Nullable Out lastBuffer;
+private long lastKey;
+
+/** The buffer of the last full chunk, which need not grow again. */
+private transient @Nullable Out spare;
   private transient Tally tally;
   private long held;
 
@@ -44,7 +54,7 @@ final class Route extends DoFn<Joined, KV<Long, byte[]>> {
   @StartBundle
   public void start() {
     fragments = Map.of();
-    buffers = new HashMap<>();
+    buffers = new HashMap<>(); lastBuffer = null;
     tally = Tally.EMPTY;
     held = 0;
   }
@@ -70,7 +80,9 @@ final class Route extends DoFn<Joined, KV<Long, byte[]>> {
   }
 
   private void route(long address, In values, int length, Consumer<KV<Long, byte[]>> out) {
-    FragmentState fragment = fragments.get(Addresses.fragment(address));
+    int id = Addresses.fragment(address);
+FragmentState fragment = lastFragment != null && lastFragment.id() == id ? lastFragment : fragments.get(id);
+lastFragment = fragment;
     long offset = Addresses.offset(address);
     if (fragment == null || offset >= fragment.physicalRows()) {
       throw Errors.invalid(
@@ -82,22 +94,31 @@ final class Route extends DoFn<Joined, KV<Long, byte[]>> {
     }
     long key =
         bounded ? Parcels.boundedKey(fragment, offset, length, job.memoryBudget()) : fragment.id();
-    Out buffer = buffers.computeIfAbsent(key, any -> new Out());
+    Out buffer = lastBuffer != null && lastKey == key ? lastBuffer : buffers.computeIfAbsent(key, any -> newBuffer());
+lastBuffer = buffer;
+lastKey = key;
     held -= buffer.size();
     if (buffer.size() == 0) {
       buffer.writeByte(Parcels.ROWS);
     }
     buffer.writeVarint(offset);
     buffer.writeSized(values.array(), values.position(), length);
-    if (buffer.size() < CHUNK_BYTES) {
+    if (buffer.size() < Shuffle.CHUNK_BYTES) {
       held += buffer.size();
     } else {
       out.accept(KV.of(key, buffer.toArray()));
-      buffers.remove(key);
+      buffers.remove(key); spare = buffer; lastBuffer = null;
     }
   }
 
-  @FinishBundle
+  private Out newBuffer() {
+ Out buffer = spare == null ? new Out() : spare;
+ spare = null;
+ buffer.clear();
+ return buffer;
+}
+
+@FinishBundle
   public void finish(FinishBundleContext context) {
     Consumer<KV<Long, byte[]>> out =
         chunk -> context.output(chunk, GlobalWindow.INSTANCE.maxTimestamp(), GlobalWindow.INSTANCE);
@@ -109,7 +130,7 @@ final class Route extends DoFn<Joined, KV<Long, byte[]>> {
 
   private void flush(Consumer<KV<Long, byte[]>> out) {
     buffers.forEach((key, buffer) -> out.accept(KV.of(key, buffer.toArray())));
-    buffers.clear();
+    buffers.clear(); lastBuffer = null;
     held = 0;
   }
 }

@@ -1,4 +1,5 @@
 package io.lancebeam.evolve.internal.group;
+import io.lancebeam.evolve.internal.write.ChangedColumns;
 
 import io.lancebeam.evolve.internal.sort.Sorter;
 import io.lancebeam.evolve.internal.write.Checkpoints;
@@ -47,7 +48,7 @@ final class WriteGroups extends DoFn<KV<Long, Iterable<byte[]>>, Tally> {
       Parcels.sort(chunks, sorter);
       return checkpoints
           .save(
-              fragment, "", Finished.of(ColumnFileWriter.write(target, fragment, sorter.finish())))
+              fragment, "", Finished.of(ChangedColumns.write(target, fragment, sorter::finish)))
           .tally();
     }
   }

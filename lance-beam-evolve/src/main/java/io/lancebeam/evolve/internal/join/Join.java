@@ -62,7 +62,7 @@ public final class Join {
 
   /** Small buckets join in the processor's cache, but very many make for small chunks. */
   static int buckets(long bytes, long budget) {
-    long small = Math.min(1024, bytes / (budget / 64));
+    long small = Math.min(1024, bytes / (budget / 128));
     return (int) Math.min(1 << 18, Math.max(small, bytes / (budget / 4)));
   }
 }

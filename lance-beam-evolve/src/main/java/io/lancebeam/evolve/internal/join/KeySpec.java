@@ -68,8 +68,8 @@ public record KeySpec(
     return new KeySpec(ours, theirs, greatest, inserts);
   }
 
-  /** Reads the table's key cells, and appends a record's key. Returns false if it is NULL. */
-  public boolean writeTableKey(In in, Out out) {
+  /** Reads the table's key cells, and appends a record's key. */
+void writeTableKey(In in, Out out) {
     int start = in.position();
     boolean anyNull = false;
     for (int i = 0; i < table.size(); i++) {
@@ -77,7 +77,7 @@ public record KeySpec(
       Cells.skip(table.get(i).type(), in);
     }
     out.writeSized(in.array(), start, anyNull ? 0 : in.position() - start);
-    return !anyNull;
+    
   }
 
   /**
@@ -95,31 +95,34 @@ public record KeySpec(
     int[] starts = new int[types.length + 1];
     In cell = new In();
     IntFunction<In> cells = place -> cell.at(cell.array(), starts[place]);
-    Out scratch = new Out();
-    return (in, out) -> {
+    // The bytes that the last key's and payload's lengths took. The next most likely take as many.
+int[] widths = {1, 1};
+return (in, out) -> {
       cell.at(in.array(), 0);
       for (int i = 0; i < types.length; i++) {
         starts[i] = in.position();
         Cells.skip(types[i], in);
       }
       starts[types.length] = in.position();
-      scratch.clear();
+      int key = out.reserve(widths[0]);
       for (int i = 0; i < keyPlaces.length; i++) {
         if (Cells.isNull(cells.apply(keyPlaces[i]))) {
+          out.truncate(key);
           out.writeFixed(0, 2);
           return;
         }
-        keyParts[i].convert(cell, scratch);
+        keyParts[i].convert(cell, out);
       }
-      out.writeSized(scratch);
-      scratch.clear();
-      scratch.writeVarint(KeyTable.ONE_ROW);
-      scratch.writeSized(
-          in.array(),
-          rankPlace < 0 ? 0 : starts[rankPlace],
-          rankPlace < 0 ? 0 : starts[rankPlace + 1] - starts[rankPlace]);
-      values.accept(cells, scratch);
-      out.writeSized(scratch);
+      widths[0] = out.fillVarint(key, widths[0], out.size() - key - widths[0]);
+      int payload = out.reserve(widths[1]);
+      out.writeByte((int) KeyTable.ONE_ROW);
+      if (rankPlace < 0) {
+        out.writeByte(0);
+      } else {
+        out.writeSized(in.array(), starts[rankPlace], starts[rankPlace + 1] - starts[rankPlace]);
+      }
+      values.accept(cells, out);
+      widths[1] = out.fillVarint(payload, widths[1], out.size() - payload - widths[1]);
     };
   }
 

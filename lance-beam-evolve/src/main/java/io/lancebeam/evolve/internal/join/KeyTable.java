@@ -40,6 +40,7 @@ final class KeyTable {
   private long[] weights = new long[32];
   private int size;
   private long nullKeys;
+private boolean anyAmbiguous;
 
   KeyTable(KeySpec keys, int expectedBytes) {
     this.keys = keys;
@@ -83,13 +84,15 @@ final class KeyTable {
                         record.bytes,
                         values,
                         record.payload + record.payloadLength));
-        weights[entry] = (weights[entry] + (weight & ~1L)) | (ambiguous ? 1 : 0);
+        anyAmbiguous |= ambiguous;
+weights[entry] = (weights[entry] + (weight & ~1L)) | (ambiguous ? 1 : 0);
         return;
       }
     }
-    weights[entry] = (weights[entry] & ~1L) + weight;
+    anyAmbiguous |= (weight & 1) != 0;
+weights[entry] = (weights[entry] & ~1L) + weight;
     rankAt[entry] = arena.size();
-    arena.write(record.bytes, rank, values - rank);
+    if (values == rank + 1) { arena.writeByte(0); } else { arena.write(record.bytes, rank, values - rank); }
     arena.writeSized(record.bytes, values, record.payload + record.payloadLength - values);
   }
 
@@ -155,7 +158,7 @@ final class KeyTable {
   }
 
   boolean isAmbiguous(int entry) {
-    return (weights[entry] & 1) != 0;
+    return anyAmbiguous && (weights[entry] & 1) != 0;
   }
 
   int size() {

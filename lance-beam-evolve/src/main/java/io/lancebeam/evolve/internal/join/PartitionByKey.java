@@ -47,7 +47,7 @@ final class PartitionByKey extends DoFn<byte[], KV<Long, byte[]>> {
               : Records.part(records.hash(), buckets);
       Out buffer = buffers[bucket];
       if (buffer == null) {
-        buffer = new Out();
+        buffer = new Out((int) (budget / 8 / buckets) + 16);
         buffer.writeByte(side);
         buffers[bucket] = buffer;
       }

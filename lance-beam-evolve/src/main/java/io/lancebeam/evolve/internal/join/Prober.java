@@ -1,4 +1,5 @@
 package io.lancebeam.evolve.internal.join;
+import org.apache.beam.sdk.metrics.Metrics;
 
 import io.lancebeam.io.internal.cells.In;
 import io.lancebeam.io.internal.cells.Out;
@@ -42,7 +43,7 @@ final class Prober {
       valuesAt = Arrays.copyOf(valuesAt, 2 * pairs);
     }
     valuesAt[pairs] = source.values(entry);
-    lefts.writeSized(record.bytes, record.payload, record.payloadLength);
+    record.copyPayloadTo(lefts);
     bytes += record.payloadLength + values.at(source.arena(), valuesAt[pairs++]).readLength();
     if (bytes >= PAIR_BYTES) {
       flush(out);
@@ -51,6 +52,7 @@ final class Prober {
 
   void flush(Consumer<Joined> out) {
     if (pairs > 0) {
+Metrics.counter("lance-beam", "rowsJoined").inc(pairs);
       out.accept(new Joined.Pairs(lefts.toArray(), source.arena(), Arrays.copyOf(valuesAt, pairs)));
     }
     lefts.clear();

@@ -42,7 +42,10 @@ final class Records {
     return keyLength == 0;
   }
 
-  void copyTo(Out out) {
+  /** Appends the sized payload. */
+void copyPayloadTo(Out out) { out.write(bytes, key + keyLength, in.position() - key - keyLength); }
+
+void copyTo(Out out) {
     out.write(bytes, start, in.position() - start);
   }
 
@@ -53,11 +56,11 @@ final class Records {
     long hash = keyLength;
     int position = key;
     int keyEnd = key + keyLength;
-    for (; position + 8 <= keyEnd; position += 8) {
+    for (; position + 8 < keyEnd; position += 8) {
       hash = mix(hash ^ (long) LONG.get(bytes, position));
     }
-    long tail = 0;
-    for (; position < keyEnd; position++) {
+    long tail = keyLength >= 8 ? (long) LONG.get(bytes, keyEnd - 8) : 0;
+    for (; keyLength < 8 && position < keyEnd; position++) {
       tail = tail << 8 | (bytes[position] & 0xff);
     }
     return mix(mix(hash ^ tail));

@@ -71,9 +71,7 @@ public record ColumnsPlan(
             ? Stream.concat(table.columns(matching.tableKeys()).stream(), targets.stream()).toList()
             : List.of();
     ColumnTarget target = new ColumnTarget(job.header(), targets, mode);
-    if (target.merges()) {
-      Scanners.check(new Scan(table.snapshot(), targets, null));
-    }
+    target.check();
 
     PCollection<Joined> values =
         keyed
@@ -95,14 +93,10 @@ public record ColumnsPlan(
     List<PCollection<Tally>> tallies =
         GroupByFragment.write(values, target, rowBytes(input, targets), inserted, checkpoints);
 
-    Edit edit =
-        mode == Mode.ADD
-            ? Edit.Reshape.adding(targets)
-            : new Edit.Rewrite(targets, inserted, upsert ? matching.tableKeys() : List.of());
+    
     Coverage coverage = new Coverage(job.header(), table.rows(), minimumCoverage);
     return job.finish(
-        tallies,
-        edit,
+        tallies, target.edit(inserted, upsert ? matching.tableKeys() : List.of()),
         reads,
         keyed ? new JoinAudit(matching, upsert, input.name(), coverage) : coverage,
         checkpoints.spent());
@@ -207,7 +201,7 @@ public record ColumnsPlan(
       Compatibility.checkConvertible(column.type(), target, table.table().toString());
       added.add(target);
     }
-    Schemas.check(added, table.format(), table.table());
+    
     return added;
   }
 

@@ -74,16 +74,8 @@ public record ComputePlan(
         errors != null || mostBadShare == 1,
         "A limit on bad rows needs withErrorHandler; without one, the first bad row fails the job.");
     List<Column> read = inputColumns(table);
-    List<Column> declared =
-        names.stream()
-            .map(
-                name ->
-                    Column.of(
-                        name,
-                        outputs.containsKey(name)
-                            ? requireNonNull(outputs.get(name))
-                            : Expressions.typeOf((SqlText) function, read)))
-            .toList();
+    Type computed = function instanceof SqlText expression ? Expressions.typeOf(expression, read) : null;
+List<Column> declared = names.stream().map(name -> Column.of(name, requireNonNull(outputs.getOrDefault(name, computed)))).toList();
     boolean exist = table.find(names.get(0)).isPresent();
     Errors.require(
         names.stream().allMatch(name -> table.find(name).isPresent() == exist),
@@ -92,16 +84,14 @@ public record ComputePlan(
         table.table());
     List<Column> targets =
         exist ? table.targetsOf(declared) : declared.stream().map(table::asNewColumn).toList();
-    if (exist) {
-      Scanners.check(new Scan(table.snapshot(), targets, null));
-    } else {
-      Schemas.check(targets, table.format(), table.table());
-    }
-    ColumnTarget target =
+    
+    if (computed != null) { Compatibility.checkConvertible(computed, targets.get(0), "the table"); }
+ColumnTarget target =
         new ColumnTarget(
             job.header(), targets, !exist ? Mode.ADD : onlyWhereNull ? Mode.FILL : Mode.UPDATE);
 
-    Set<String> reads = new Scan(table.snapshot(), read, filter).reads(table);
+    target.check();
+Set<String> reads = new Scan(table.snapshot(), read, filter).reads(table);
     Scan scan =
         new Scan(
             table.snapshot(),
@@ -129,11 +119,9 @@ public record ComputePlan(
             .toString();
     Checkpoints checkpoints = Checkpoints.of(checkpoint, target, reads, settings);
     PCollection<Tally> tallies = ComputeStages.expand(job, recipe, partRows, checkpoints, errors);
-    Edit edit =
-        exist ? new Edit.Rewrite(targets, List.of(), List.of()) : Edit.Reshape.adding(targets);
+    
     return job.finish(
-        List.of(tallies),
-        edit,
+        List.of(tallies), target.edit(List.of(), List.of()),
         reads,
         new BadRowLimit(
             errors == null ? 0 : mostBadShare, new Coverage(job.header(), table.rows(), 0)),
@@ -158,8 +146,7 @@ public record ComputePlan(
 
   private Evaluator evaluator(List<Column> read, List<Column> targets) {
     if (function instanceof SqlText expression) {
-      Compatibility.checkConvertible(
-          Expressions.typeOf(expression, read), targets.get(0), "the table");
+      
       return new SqlEvaluator(expression, read, targets.get(0));
     }
     return function instanceof RowFunction rows

@@ -1,4 +1,5 @@
 package io.lancebeam.evolve.internal.plan;
+import io.lancebeam.evolve.internal.join.TableKeys;
 
 import io.lancebeam.evolve.internal.join.Join;
 import io.lancebeam.evolve.internal.join.Joined;
@@ -41,25 +42,11 @@ final class KeyedRows {
             input.columns(),
             input.name(),
             inserts);
-    List<Column> scanned =
-        Stream.concat(keys.table().stream(), Stream.of(Addresses.ROW_ADDRESS)).toList();
-    Shape tableRecords =
-        () ->
-            (in, out) -> {
-              boolean hasKey = keys.writeTableKey(in, out);
-              in.readByte();
-              long address = in.readZigzag();
-              out.writeVarint(hasKey ? Long.BYTES : 0);
-              out.writeFixed(address, hasKey ? Long.BYTES : 0);
-            };
-    List<Split> splits =
-        LanceSource.splits(new Scan(table.snapshot(), scanned, null)).stream()
-            .<Split>map(split -> new ShapedSplit(split, tableRecords))
-            .toList();
+    List<TableKeys> splits = LanceSource.splits(new Scan(table.snapshot(), keys.table(), null)).stream().map(TableKeys::new).toList();
     List<Column> given = input.columns();
     return Join.expand(
         Chunks.read(job.pipeline(), "ScanKeys", splits, table.table().uri()),
-        table.rows() * scanned.stream().mapToLong(column -> column.type().estimatedBytes()).sum(),
+        table.rows() * (Long.BYTES + keys.table().stream().mapToLong(column -> column.type().estimatedBytes()).sum()),
         input.read(() -> keys.sourceRecords(given, values(given, targets))),
         input.bytes(),
         keys,

@@ -14,6 +14,7 @@ import java.util.UUID;
 /** Sorts a fragment's rows by offset within a memory budget, spilling runs to local disk. */
 public final class Sorter implements AutoCloseable {
   private static final int RADIX_BITS = 11;
+private static final int BLOCK_ROWS = 256;
 
   /** An entry and its place in the sort's second array. */
   private static final int BYTES_PER_ROW = 16;
@@ -65,7 +66,7 @@ public final class Sorter implements AutoCloseable {
     runs.add(run);
   }
 
-  /** All rows, each offset once. */
+  /** All rows, each offset once. It may be called again, for another pass. */
   public SortedRows finish() {
     return new Merge(
         sorted(),
@@ -79,21 +80,38 @@ public final class Sorter implements AutoCloseable {
 
   private SortedRows sorted() {
     long[] order = radixSort();
+entries = order.length == 0 ? entries : order;
     In in = new In();
     return new SortedRows() {
+      private final byte[][] arrays = new byte[BLOCK_ROWS][];
+      private final int[] starts = new int[BLOCK_ROWS];
+      private final int[] lengths = new int[BLOCK_ROWS];
       private int next;
 
       @Override
       public boolean next() {
-        if (next == rows) {
-          return false;
-        }
-        long place = places[(int) order[next]];
+        if (next == rows) { return false; }
+        int inBlock = next % BLOCK_ROWS;
+        if (inBlock == 0) { findBlock(); }
         offset = order[next++] >>> 32;
-        bytes = chunks.get((int) (place >>> 32));
-        length = in.at(bytes, (int) place).readLength();
-        start = in.position();
+        bytes = arrays[inBlock];
+        start = starts[inBlock];
+        length = lengths[inBlock];
         return true;
+      }
+
+      /** The rows lie all over memory. In short loops, the processor fetches many at once. */
+      private void findBlock() {
+        int count = Math.min(BLOCK_ROWS, rows - next);
+        for (int i = 0; i < count; i++) {
+          long place = places[(int) order[next + i]];
+          arrays[i] = chunks.get((int) (place >>> 32));
+          starts[i] = (int) place;
+        }
+        for (int i = 0; i < count; i++) {
+          lengths[i] = in.at(arrays[i], starts[i]).readLength();
+          starts[i] = in.position();
+        }
       }
     };
   }

@@ -1,4 +1,8 @@
 package io.lancebeam.evolve.internal.write;
+import io.lancebeam.io.internal.table.Scan;
+import io.lancebeam.io.internal.lance.Scanners;
+import io.lancebeam.io.internal.table.Edit;
+import io.lancebeam.io.internal.lance.Schemas;
 
 import io.lancebeam.io.internal.job.JobHeader;
 import io.lancebeam.io.internal.types.Column;
@@ -17,6 +21,17 @@ public record ColumnTarget(JobHeader job, List<Column> columns, Mode mode) imple
     UPDATE,
     /** They stay wherever they are not NULL. */
     FILL
+  }
+
+  /** Refuses existing columns that Lance cannot read, or new ones that it cannot store. */
+  public void check() {
+    if (merges()) { Scanners.check(new Scan(job.pin(), columns, null)); }
+    else { Schemas.check(columns, job.state().format(), job.table()); }
+  }
+
+  /** The commit's edit, with the columns of inserted rows and their unique key, if it inserts. */
+  public Edit edit(List<Column> inserted, List<String> key) {
+    return merges() ? new Edit.Rewrite(columns, inserted, key) : Edit.Reshape.adding(columns);
   }
 
   /** Whether the new file is a merge with the old values. */

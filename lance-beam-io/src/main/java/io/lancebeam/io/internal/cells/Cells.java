@@ -44,11 +44,22 @@ public final class Cells {
     if (in.readByte() == NULL) {
       return;
     }
+    Family family = type.family();
+    if (family == Family.TEXT || family == Family.BYTES) {
+      in.skip(in.readLength());
+    } else if (family == Family.INTEGER) {
+      in.readVarint();
+    } else {
+      skipOther(type, in);
+    }
+  }
+
+  /** Kept apart, so that the usual cases are inlined. */
+  private static void skipOther(Type type, In in) {
     switch (type.family()) {
-      case NULL -> {}
+      case NULL, TEXT, BYTES, INTEGER -> {}
       case BOOLEAN, FLOAT, DECIMAL -> in.skip(type.width());
-      case INTEGER, DATE, TIME, TIMESTAMP, DURATION -> in.readVarint();
-      case TEXT, BYTES -> in.skip(in.readLength());
+      case DATE, TIME, TIMESTAMP, DURATION -> in.readVarint();
       case STRUCT -> skip(type.children(), 1, in);
       case MAP -> skip(type.children(), in.readLength(), in);
       case LIST -> {

@@ -53,12 +53,26 @@ public final class In {
   }
 
   public long readVarint() {
-    byte next = bytes[position++];
-    if (next >= 0) {
-      return next;
+    byte first = bytes[position];
+    if (first >= 0) {
+      position++;
+      return first;
     }
-    long value = next & 0x7f;
-    for (int shift = 7; next < 0; shift += 7) {
+    return readLongVarint();
+  }
+
+  private long readLongVarint() {
+    long word = position + 8 <= bytes.length ? (long) Out.LONG.get(bytes, position) : -1;
+    long ends = ~word & Out.HIGH_BITS;
+    if (ends != 0) {
+      position += (Long.numberOfTrailingZeros(ends) + 1) / 8;
+      word &= ends ^ (ends - 1);
+      word = (word & 0x007f007f007f007fL) | (word & 0x7f007f007f007f00L) >>> 1;
+      word = (word & 0x00003fff00003fffL) | (word & 0x3fff00003fff0000L) >>> 2;
+      return (word & 0xfffffffL) | (word & 0x0fffffff00000000L) >>> 4;
+    }
+    long value = 0;
+    for (int shift = 0, next = -1; next < 0; shift += 7) {
       next = bytes[position++];
       value |= (long) (next & 0x7f) << shift;
     }

@@ -14,7 +14,10 @@ public final class Out {
   static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-  private static final int LARGEST = Integer.MAX_VALUE - 16;
+  /** The bit of each byte that continues a varint. */
+static final long HIGH_BITS = 0x8080808080808080L;
+
+private static final int LARGEST = Integer.MAX_VALUE - 16;
 
   private byte[] bytes;
   private int size;
@@ -95,12 +98,51 @@ public final class Out {
 
   public void writeVarint(long value) {
     ensure(10);
-    long rest = value;
-    while ((rest & ~0x7fL) != 0) {
-      bytes[size++] = (byte) (rest | 0x80);
-      rest >>>= 7;
+    if (value >>> 7 == 0) {
+      bytes[size++] = (byte) value;
+    } else {
+      size = putVarint(size, value);
     }
-    bytes[size++] = (byte) rest;
+  }
+
+  /** Returns where the varint ends. It may spoil the bytes after that, up to the tenth. */
+  private int putVarint(int position, long value) {
+    // Spreads 56 bits over eight bytes with no branch, since lengths vary at random.
+    long word = (value & 0xfffffffL) | (value & 0xfffffff0000000L) << 4;
+    word = (word & 0x00003fff00003fffL) | (word & 0x0fffc0000fffc000L) << 2;
+    word = (word & 0x007f007f007f007fL) | (word & 0x3f803f803f803f80L) << 1;
+    int width = varintBytes(value);
+    if (width <= 8) {
+      LONG.set(bytes, position, word | (HIGH_BITS & ((1L << (8 * width - 8)) - 1)));
+    } else {
+      LONG.set(bytes, position, word | HIGH_BITS);
+      bytes[position + 8] = (byte) (value >>> 56);
+      bytes[position + 9] = 1;
+    }
+    return position + width;
+  }
+
+  private static int varintBytes(long value) {
+    return (70 - Long.numberOfLeadingZeros(value | 1)) / 7;
+  }
+
+  /**
+   * Puts a varint into bytes that were reserved for it, and moves what follows if it needs more or
+   * fewer. Returns how many it took.
+   */
+  public int fillVarint(int start, int reserved, int value) {
+    int needed = varintBytes(value);
+    if (needed != reserved) {
+      int rest = size - start - reserved;
+      ensure(needed);
+      System.arraycopy(bytes, start + reserved, bytes, start + needed, rest);
+      size = start + needed + rest;
+    }
+    for (int i = 0; i < needed - 1; i++) {
+      bytes[start + i] = (byte) (value >>> (7 * i) | 0x80);
+    }
+    bytes[start + needed - 1] = (byte) (value >>> (7 * needed - 7));
+    return needed;
   }
 
   public void writeZigzag(long value) {
@@ -109,7 +151,13 @@ public final class Out {
 
   public void write(byte[] source, int start, int length) {
     ensure(length);
-    System.arraycopy(source, start, bytes, size, length);
+    if (length >= 8 && length <= 16) {
+      // Most cells are short, and two words are copied sooner than a call is made.
+      LONG.set(bytes, size, (long) LONG.get(source, start));
+      LONG.set(bytes, size + length - 8, (long) LONG.get(source, start + length - 8));
+    } else {
+      System.arraycopy(source, start, bytes, size, length);
+    }
     size += length;
   }
 

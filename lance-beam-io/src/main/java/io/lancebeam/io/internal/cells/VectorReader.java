@@ -1,4 +1,6 @@
 package io.lancebeam.io.internal.cells;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 
 import io.lancebeam.io.internal.Limits;
 import io.lancebeam.io.internal.types.ArrowTypes;
@@ -79,7 +81,7 @@ public interface VectorReader {
         ArrowBuf bits = vector.getDataBuffer();
         yield (index, out) -> out.writeByte((bits.getByte(index >> 3) >> (index & 7)) & 1);
       }
-      case INTEGER, DATE, TIME, TIMESTAMP, DURATION -> integers(type, vector.getDataBuffer());
+      case INTEGER, DATE, TIME, TIMESTAMP, DURATION -> integers(type, view(vector.getDataBuffer()));
       case FLOAT, DECIMAL -> raw(vector.getDataBuffer(), type.width());
       case TEXT, BYTES -> {
         if (vector instanceof BaseVariableWidthViewVector views) {
@@ -88,15 +90,7 @@ public interface VectorReader {
             out.writeSized(value, 0, value.length);
           };
         }
-        ArrowBuf data = vector.getDataBuffer();
-        IntToLongFunction offsets = offsets(type, vector);
-        yield (index, out) -> {
-          long start = offsets.applyAsLong(index);
-          long length = offsets.applyAsLong(index + 1) - start;
-          Limits.checkRowBytes(length);
-          out.writeVarint(length);
-          copy(data, start, (int) length, out);
-        };
+        yield bytes(vector.getDataBuffer(), offsets(type, vector), vector.getValueCount());
       }
       case LIST -> list(type, vector, dictionaries);
       case STRUCT -> fields(type, vector, dictionaries);
@@ -115,18 +109,49 @@ public interface VectorReader {
     };
   }
 
-  private static VectorReader integers(Type type, ArrowBuf data) {
+  private static VectorReader bytes(ArrowBuf data, IntToLongFunction offsets, int count) {
+    long first = count == 0 ? 0 : offsets.applyAsLong(0);
+    long total = count == 0 ? 0 : offsets.applyAsLong(count) - first;
+    if (total <= Math.min(64L * count, 4 << 20)) {
+      // Short values leave native memory far faster together than one by one.
+      byte[] all = new byte[(int) total];
+      data.getBytes(first, all);
+      int[] starts = new int[count + 1];
+      for (int i = 1; i <= count; i++) {
+        starts[i] = (int) (offsets.applyAsLong(i) - first);
+      }
+      return (index, out) -> out.writeSized(all, starts[index], starts[index + 1] - starts[index]);
+    }
+    return (index, out) -> {
+      long start = offsets.applyAsLong(index);
+      long length = offsets.applyAsLong(index + 1) - start;
+      Limits.checkRowBytes(length);
+      out.writeVarint(length);
+      copy(data, start, (int) length, out);
+    };
+  }
+
+  /** Arrow's own getters look at the buffer's reference count each time. */
+  private static ByteBuffer view(ArrowBuf buffer) {
+    return buffer.nioBuffer(0, (int) Math.min(buffer.capacity(), Integer.MAX_VALUE)).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  private static VectorReader integers(Type type, ByteBuffer data) {
     long mask = type.kind().isUnsigned() ? -1L >>> (64 - 8 * type.width()) : -1L;
     return switch (type.width()) {
-      case 1 -> (index, out) -> out.writeZigzag(data.getByte(index) & mask);
-      case 2 -> (index, out) -> out.writeZigzag(data.getShort(2L * index) & mask);
-      case 4 -> (index, out) -> out.writeZigzag(data.getInt(4L * index) & mask);
-      default -> (index, out) -> out.writeZigzag(data.getLong(8L * index));
+      case 1 -> (index, out) -> out.writeZigzag(data.get(index) & mask);
+      case 2 -> (index, out) -> out.writeZigzag(data.getShort(Math.multiplyExact(2, index)) & mask);
+      case 4 -> (index, out) -> out.writeZigzag(data.getInt(Math.multiplyExact(4, index)) & mask);
+      default -> (index, out) -> out.writeZigzag(data.getLong(Math.multiplyExact(8, index)));
     };
   }
 
   private static VectorReader raw(ArrowBuf data, int width) {
-    return (index, out) -> copy(data, (long) index * width, width, out);
+    if (width == Long.BYTES) {
+ ByteBuffer words = view(data);
+ return (index, out) -> out.writeLong(words.getLong(Math.multiplyExact(8, index)));
+}
+return (index, out) -> copy(data, (long) index * width, width, out);
   }
 
   private static void copy(ArrowBuf data, long start, int length, Out out) {
@@ -138,13 +163,13 @@ public interface VectorReader {
     if (type.kind() == Kind.FIXED_BINARY || type.kind() == Kind.FIXED_LIST) {
       return index -> (long) index * type.size();
     }
-    ArrowBuf offsets = vector.getOffsetBuffer();
+    ByteBuffer offsets = view(vector.getOffsetBuffer());
     ArrowType arrow = vector.getField().getType();
     boolean large =
         arrow instanceof ArrowType.LargeUtf8
             || arrow instanceof ArrowType.LargeBinary
             || arrow instanceof ArrowType.LargeList;
-    return large ? index -> offsets.getLong(8L * index) : index -> offsets.getInt(4L * index);
+    return large ? index -> offsets.getLong(Math.multiplyExact(8, index)) : index -> offsets.getInt(Math.multiplyExact(4, index));
   }
 
   private static VectorReader list(Type type, FieldVector vector, DictionaryProvider dictionaries) {

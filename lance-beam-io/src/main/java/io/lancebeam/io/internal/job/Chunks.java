@@ -74,7 +74,7 @@ public final class Chunks {
 
   /** Reads splits, whose table or files are at the location. */
   public static PCollection<byte[]> read(
-      Pipeline pipeline, String name, List<Split> splits, String location) {
+      Pipeline pipeline, String name, List<? extends Split> splits, String location) {
     List<TaskSource.Task<byte[]>> tasks =
         splits.stream()
             .<TaskSource.Task<byte[]>>map(split -> new ReadSplit(split, location))

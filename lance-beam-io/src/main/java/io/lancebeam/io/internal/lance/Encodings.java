@@ -1,4 +1,7 @@
 package io.lancebeam.io.internal.lance;
+import java.util.Optional;
+import io.lancebeam.io.internal.cells.BatchBuilder;
+import java.util.stream.IntStream;
 
 import io.lancebeam.io.internal.Maps;
 import io.lancebeam.io.internal.table.Format;
@@ -23,7 +26,7 @@ final class Encodings {
    * table's schema, for Lance's own compaction.
    */
   static Column chosen(Column column, Format format) {
-    if (!format.keepsNullStructs() || !column.type().contains(Type::isRepeated)) {
+    if (!format.isStructural() || !column.type().contains(Type::isRepeated)) {
       return column;
     }
     return withEncoding(column, needsMiniblock(column) ? "miniblock" : "fullzip");
@@ -40,13 +43,21 @@ final class Encodings {
             type.isRepeated()
                 && type.children().stream()
                     .anyMatch(child -> child.type().contains(Type::isRepeated));
-    return format.keepsNullStructs()
+    return format.isStructural()
         && columns.stream()
             .anyMatch(column -> column.type().contains(nested) || needsMiniblock(column));
   }
 
+  /** The first column of a one-page batch whose lists would abort the JVM when they are read. */
+  static Optional<Column> unreadable(List<Column> columns, BatchBuilder batch) {
+    return IntStream.range(0, columns.size())
+        .filter(i -> needsMiniblock(columns.get(i)) && batch.isTooSparse(i))
+        .mapToObj(columns::get)
+        .findFirst();
+  }
+
   /** Lance 7 misreads "fullzip" lists below a NULL struct, and older releases their booleans. */
-  static boolean needsMiniblock(Column column) {
+  private static boolean needsMiniblock(Column column) {
     Type type = column.type();
     return hasListBelowNullableStruct(column)
         || (type.contains(Type::isRepeated)

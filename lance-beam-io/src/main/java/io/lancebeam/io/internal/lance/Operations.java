@@ -1,4 +1,6 @@
 package io.lancebeam.io.internal.lance;
+import static java.util.Objects.requireNonNull;
+import java.util.Collections;
 
 import io.lancebeam.io.internal.cells.Out;
 import io.lancebeam.io.internal.lance.Schemas.Numbered;
@@ -59,20 +61,21 @@ final class Operations {
   }
 
   static Operation rewrite(Edit.Rewrite edit, List<NewFile> files, OpenTable base) {
-    List<Integer> updated = ids(edit.updated(), base.state());
+    List<Integer> updated = base.state().fieldIds(edit.updated());
     Map<Integer, NewFile> byFragment = byFragment(files);
     List<FragmentMetadata> fragments =
         fragments(base)
             .filter(fragment -> byFragment.containsKey(fragment.getId()))
             .map(
-                fragment ->
-                    withFile(
-                        fragment, byFragment.get(fragment.getId()), updated, updated, base.state()))
+                fragment -> {
+NewFile file = requireNonNull(byFragment.get(fragment.getId()));
+return withFile(fragment, file, updated, replaced(edit.updated(), file, base.state()), base.state());
+})
             .toList();
     return Update.builder()
         .removedFragmentIds(List.of(FENCE))
         .updatedFragments(fragments)
-        .newFragments(newFragments(files, ids(edit.inserted(), base.state())))
+        .newFragments(newFragments(files, base.state().fieldIds(edit.inserted())))
         // Lance takes these fragments out of the indexes on these fields.
         .fieldsModified(updated.stream().mapToLong(id -> id).toArray())
         .updateMode(Optional.of(Update.UpdateMode.RewriteColumns))
@@ -216,11 +219,11 @@ final class Operations {
     return base.dataset.getFragments().stream().map(Fragment::metadata);
   }
 
-  private static List<Integer> ids(List<Column> columns, TableState state) {
-    return columns.stream()
-        .flatMap(column -> state.column(column.name()).fieldIds().stream())
-        .toList();
-  }
+  /** The ids of the columns that a file holds, which may be only some of the updated ones. */
+private static List<Integer> replaced(List<Column> updated, NewFile file, TableState table) {
+  List<Integer> held = file.fields().stream().map(table.fieldIds(updated)::get).toList();
+  return table.fieldIds(updated.stream().filter(column -> !Collections.disjoint(held, table.column(column.name()).fieldIds())).toList());
+}
 
   private static List<Integer> ids(List<Numbered> fields) {
     return fields.stream().flatMap(field -> field.ids().stream()).toList();

@@ -80,7 +80,7 @@ public record ReadRows(Scan scan, Schema schema) {
   }
 
   public PCollection<Row> expand(Pipeline pipeline) {
-    List<Split> splits = LanceSource.splits(scan);
+    List<? extends Split> splits = LanceSource.splits(scan);
     Pins.of(pipeline).record(scan);
     return Chunks.read(pipeline, "Scan", splits, scan.snapshot().table().uri())
         .apply("ToRows", ParDo.of(new Unpack(scan.columns(), schema)))

@@ -15,14 +15,15 @@ public final class LanceSource {
   private static final int SAMPLE_ROWS = 256;
   private static final int SAMPLE_BYTES = 4 << 20;
 
-  private record TableSplit(Scan scan, Scan.Slice slice, long bytes) implements Split {
+  /** A slice of a scan. */
+public record TableSplit(Scan scan, Scan.Slice slice, long bytes) implements Split {
     @Override
     public long rows() {
       return scan.filter() == null ? slice.rows() : -1;
     }
 
     @Override
-    public RowCursor open() {
+    public ScanCursor open() {
       return new ScanCursor(scan, List.of(slice));
     }
   }
@@ -30,12 +31,11 @@ public final class LanceSource {
   private LanceSource() {}
 
   /** Splits a scan by fragment, and by row range inside large fragments. */
-  public static List<Split> splits(Scan scan) {
+  public static List<TableSplit> splits(Scan scan) {
     Scanners.check(scan);
     TableState table = OpenTable.shared(scan.snapshot()).state();
     return scan.slices(table).stream()
-        .<Split>map(
-            slice ->
+        .map( slice ->
                 new TableSplit(
                     scan,
                     slice,
@@ -52,7 +52,7 @@ public final class LanceSource {
         new Scan(
             table.snapshot(), picks.stream().map(pick -> stored.get(pick.index())).toList(), null);
     onScan.accept(scan);
-    List<Split> splits = splits(scan);
+    List<TableSplit> splits = splits(scan);
     // File sizes say little about compressed values, and nothing about large blobs.
     long sampled = splits.isEmpty() ? 0 : sampleRowBytes(splits.get(0));
     return new OpenSource(
@@ -63,7 +63,7 @@ public final class LanceSource {
                 split ->
                     new TableSplit(
                         scan,
-                        ((TableSplit) split).slice(),
+                        split.slice(),
                         Math.max(split.bytes(), split.rows() * sampled)))
             .toList(),
         table.snapshot().toString());

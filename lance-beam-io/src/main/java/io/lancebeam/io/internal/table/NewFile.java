@@ -1,4 +1,5 @@
 package io.lancebeam.io.internal.table;
+import java.util.function.UnaryOperator;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.io.Serializable;
@@ -28,4 +29,9 @@ public record NewFile(
   public boolean isNewFragment() {
     return fragment == NEW_FRAGMENT;
   }
+
+/** The same file, with other numbers for its fields. */
+public NewFile renumbered(UnaryOperator<Integer> number) {
+ return new NewFile(fragment, order, name, rows, bytes, fields.stream().map(number).toList(), columnIndices, majorVersion, minorVersion);
+}
 }

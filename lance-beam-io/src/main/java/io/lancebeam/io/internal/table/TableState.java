@@ -57,7 +57,12 @@ public record TableState(
         .orElseThrow(() -> Column.missing(name, table().toString(), Column.names(columns())));
   }
 
-  public FragmentState fragment(int id) {
+  /** The ids of the columns and of all fields below them, in the order that a file numbers them. */
+public List<Integer> fieldIds(List<Column> columns) {
+ return columns.stream().flatMap(column -> column(column.name()).fieldIds().stream()).toList();
+}
+
+public FragmentState fragment(int id) {
     return requireNonNull(fragments.get(id));
   }
 

@@ -44,7 +44,7 @@ final class ListAssembler extends Assembler {
           "A list has %s values, but the file gives its type as %s. Write the file again.",
           count, type);
     }
-    putCount(count, start, out);
+    countBytes = out.fillVarint(start, countBytes, count);
   }
 
   private int writeCells(int repetition, int start, Out out) {
@@ -88,17 +88,5 @@ final class ListAssembler extends Assembler {
     }
   }
 
-  private void putCount(int count, int start, Out out) {
-    int needed = (38 - Integer.numberOfLeadingZeros(count | 1)) / 7;
-    if (needed != countBytes) {
-      int body = out.size() - start - countBytes;
-      out.reserve(Math.max(0, needed - countBytes));
-      System.arraycopy(out.array(), start + countBytes, out.array(), start + needed, body);
-      out.truncate(start + needed + body);
-      countBytes = needed;
-    }
-    for (int i = 0; i < needed; i++) {
-      out.array()[start + i] = (byte) (((count >>> (7 * i)) & 0x7f) | (i < needed - 1 ? 0x80 : 0));
-    }
-  }
+  
 }

@@ -1,4 +1,5 @@
 package io.lancebeam.io.internal.source.parquet;
+import io.lancebeam.testing.Surroundings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -19,22 +20,15 @@ import org.junit.jupiter.api.TestFactory;
 
 /** The files of apache/parquet-testing, which many different writers made. */
 class ParquetCorpusTest {
-  private static final Path FOLDER =
-      Path.of(System.getProperty("project.root"), "..", "shared", "data", "parquet").normalize();
+  
 
   /** The second reader wraps this file's values around. */
   private static final String SPARK = "int96_from_spark.parquet";
 
-  @BeforeEach
-  void needsTheFiles() {
-    if ("true".equals(System.getenv("CI"))) {
-      assertThat(FOLDER).isDirectory();
-    }
-    assumeTrue(Files.isDirectory(FOLDER), "The public Parquet files are not at " + FOLDER);
-  }
+  
 
   private static List<Path> files(String suffix) throws IOException {
-    try (Stream<Path> all = Files.list(FOLDER)) {
+    try (Stream<Path> all = Files.list(Surroundings.sharedData("parquet"))) {
       List<Path> files = all.filter(file -> file.toString().endsWith(suffix)).sorted().toList();
       assertThat(files).isNotEmpty();
       return files;
@@ -65,7 +59,7 @@ class ParquetCorpusTest {
 
   @Test
   void keepsSparksFarTimestamps() {
-    OpenSource source = Reading.open(FOLDER.resolve(SPARK));
+    OpenSource source = Reading.open(Surroundings.sharedData("parquet").resolve(SPARK));
     assertThat(Reading.types(source)).isEqualTo("a: timestamp(us)");
     assertThat(Reading.rows(source))
         .containsExactly(

@@ -1,4 +1,5 @@
 package io.lancebeam.io.internal.source.text;
+import io.lancebeam.testing.Surroundings;
 
 import static io.lancebeam.io.internal.source.text.TextFixture.csv;
 import static io.lancebeam.io.internal.source.text.TextFixture.gzip;
@@ -184,10 +185,7 @@ class CsvLayoutTest {
 
   @Test
   void readsThePublicSuite() throws IOException {
-    Path suite = Path.of(System.getProperty("project.root"), "..", "shared", "data", "csv");
-    assumeTrue(
-        Files.isDirectory(suite) || "true".equals(System.getenv("CI")),
-        "The shared test files are absent.");
+    Path suite = Surroundings.sharedData("csv");
     List<Path> files;
     try (Stream<Path> all = Files.list(suite)) {
       files = all.filter(path -> path.toString().endsWith(".csv")).toList();

@@ -1,0 +1,48 @@
+package io.lancebeam.evolve.internal.join;
+import io.lancebeam.io.internal.source.Split;
+import io.lancebeam.io.internal.cells.Out;
+import io.lancebeam.io.internal.source.LanceSource;
+import io.lancebeam.io.internal.lance.ScanCursor;
+import io.lancebeam.io.internal.cells.Cells;
+import io.lancebeam.io.internal.source.RowCursor;
+
+/** A split of a table whose rows are the records of a join: each a key, and its row's address. */
+public record TableKeys(LanceSource.TableSplit split) implements Split {
+  @Override
+  public long rows() { return split.rows(); }
+
+  @Override
+  public long bytes() { return split.bytes(); }
+
+  @Override
+  public RowCursor open() {
+    ScanCursor cursor = split.open();
+    int parts = split.scan().columns().size();
+    return new RowCursor() {
+      @Override
+      public boolean next(Out out) {
+        if (!cursor.advance()) { return false; }
+        int key = out.reserve(1);
+        for (int part = 0; part < parts; part++) {
+          int cell = out.size();
+          cursor.write(part, part + 1, out);
+          if (out.array()[cell] == Cells.NULL) {
+            out.truncate(key);
+            out.writeFixed(0, 2);
+            return true;
+          }
+        }
+        out.fillVarint(key, 1, out.size() - key - 1);
+        out.writeByte(Long.BYTES);
+        out.writeLong(cursor.address());
+        return true;
+      }
+
+      @Override
+      public String position() { return cursor.position(); }
+
+      @Override
+      public void close() { cursor.close(); }
+    };
+  }
+}
