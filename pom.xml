@@ -19,6 +19,7 @@
     <module>lance-beam-io</module>
     <module>lance-beam-evolve</module>
     <module>examples</module>
+    <module>bundle</module>
     <module>runner-tests</module>
   </modules>
 
@@ -31,8 +32,9 @@
     <auto-value.version>1.11.1</auto-value.version>
     <auto-service.version>1.1.1</auto-service.version>
     <jvm.opens>--add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED</jvm.opens>
-    <!-- Off: we use the JDK's immutable collections, not Guava's, and Beam calls DoFn methods by reflection. -->
-    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:MissingSummary:OFF -Xep:AnnotateFormatMethod:OFF -Xep:AutoValueImmutableFields:OFF -Xep:EffectivelyPrivate:OFF -XepOpt:UnusedMethod:ExemptingMethodAnnotations=org.apache.beam.sdk.transforms.DoFn.Setup -XepExcludedPaths:.*/target/generated.* -XepOpt:NullAway:AnnotatedPackages=io.lancebeam</errorprone>
+    <!-- Off: we use the JDK's immutable collections, not Guava's, Beam calls DoFn methods by reflection,
+         and Javadoc checks its own tags. -->
+    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:MissingSummary:OFF -Xep:InvalidBlockTag:OFF -Xep:AnnotateFormatMethod:OFF -Xep:AutoValueImmutableFields:OFF -Xep:EffectivelyPrivate:OFF -XepOpt:UnusedMethod:ExemptingMethodAnnotations=org.apache.beam.sdk.transforms.DoFn.Setup,org.apache.beam.sdk.transforms.DoFn.OnTimer -XepExcludedPaths:.*/target/generated.* -XepOpt:NullAway:AnnotatedPackages=io.lancebeam</errorprone>
   </properties>
 
   <dependencyManagement>
@@ -126,6 +128,68 @@
           </configuration>
         </plugin>
         <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.3.1</version>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar-no-fork</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.11.3</version>
+          <configuration>
+            <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+            <doclint>all,-missing</doclint>
+            <failOnWarnings>true</failOnWarnings>
+            <detectOfflineLinks>false</detectOfflineLinks>
+            <legacyMode>true</legacyMode>
+            <additionalOptions>-sourcepath '${project.build.sourceDirectory}'</additionalOptions>
+            <notimestamp>true</notimestamp>
+            <quiet>true</quiet>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <!-- For .ci/api-check, which builds the baseline in the folder that api.baseline names. -->
+        <plugin>
+          <groupId>com.github.siom79.japicmp</groupId>
+          <artifactId>japicmp-maven-plugin</artifactId>
+          <version>0.26.5</version>
+          <configuration>
+            <oldVersion>
+              <file>
+                <path>${api.baseline}/${project.artifactId}.jar</path>
+              </file>
+            </oldVersion>
+            <parameter>
+              <accessModifier>public</accessModifier>
+              <excludes>
+                <exclude>io.lancebeam.io.internal</exclude>
+                <exclude>io.lancebeam.evolve.internal</exclude>
+                <exclude>@org.apache.beam.sdk.annotations.Internal</exclude>
+              </excludes>
+              <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
+              <ignoreNonResolvableArtifacts>false</ignoreNonResolvableArtifacts>
+              <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+              <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+              <onlyModified>true</onlyModified>
+            </parameter>
+          </configuration>
+        </plugin>
+        <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.14.1</version>
           <configuration>
@@ -149,6 +213,7 @@
           <version>3.5.6</version>
           <configuration>
             <argLine>-Xmx2g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 ${jvm.opens}</argLine>
+            <forkCount>2</forkCount>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <environmentVariables>
@@ -246,6 +311,23 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <id>quick</id>
+      <activation>
+        <property>
+          <name>quick</name>
+        </property>
+      </activation>
+      <properties>
+        <maven.javadoc.skip>true</maven.javadoc.skip>
+      </properties>
+    </profile>
+    <profile>
+      <id>dataflow</id>
+      <modules>
+        <module>dataflow</module>
+      </modules>
     </profile>
     <profile>
       <id>benchmarks</id>

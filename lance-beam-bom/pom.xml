@@ -62,6 +62,11 @@
         <version>${beam.version}</version>
       </dependency>
       <dependency>
+        <groupId>org.apache.beam</groupId>
+        <artifactId>beam-sdks-java-expansion-service</artifactId>
+        <version>${beam.version}</version>
+      </dependency>
+      <dependency>
         <groupId>org.apache.spark</groupId>
         <artifactId>spark-core_2.12</artifactId>
         <version>${spark.version}</version>

@@ -47,6 +47,18 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- Spark's Kryo has the same class names, and Beam's coders leave Flink no use for its own. -->
+    <dependency>
+      <groupId>org.apache.beam</groupId>
+      <artifactId>beam-runners-flink-1.20</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>com.esotericsoftware.kryo</groupId>
+          <artifactId>kryo</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
@@ -54,4 +66,43 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- Runs the libraries, as they were built, on the newest Beam. -->
+    <profile>
+      <id>newest-beam</id>
+      <properties>
+        <beam.version>2.77.0</beam.version>
+      </properties>
+      <dependencyManagement>
+        <dependencies>
+          <dependency>
+            <groupId>org.apache.beam</groupId>
+            <artifactId>beam-sdks-java-core</artifactId>
+            <version>${beam.version}</version>
+          </dependency>
+          <dependency>
+            <groupId>org.apache.beam</groupId>
+            <artifactId>beam-sdks-java-expansion-service</artifactId>
+            <version>${beam.version}</version>
+          </dependency>
+          <dependency>
+            <groupId>org.apache.beam</groupId>
+            <artifactId>beam-runners-direct-java</artifactId>
+            <version>${beam.version}</version>
+          </dependency>
+          <dependency>
+            <groupId>org.apache.beam</groupId>
+            <artifactId>beam-runners-spark-3</artifactId>
+            <version>${beam.version}</version>
+          </dependency>
+          <dependency>
+            <groupId>org.apache.beam</groupId>
+            <artifactId>beam-runners-flink-1.20</artifactId>
+            <version>${beam.version}</version>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
+    </profile>
+  </profiles>
 </project>

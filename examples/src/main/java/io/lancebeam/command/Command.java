@@ -33,7 +33,8 @@ enum Command {
   SHOW(
       "--table=T [--version=N | --tag=TAG] [--columns=C,...] [--blobBytes=C,...] [--filter=SQL] [--limit=N] [--json]",
       Views::show),
-  HISTORY("--table=T [--json]", Views::history);
+  HISTORY("--table=T [--version=N | --tag=TAG] [--json]", Views::history),
+  EXPANSION_SERVICE("[--port=N]", Expansions::serve);
 
   private static final Map<String, String> GROUPS =
       new TreeMap<>(
@@ -44,7 +45,8 @@ enum Command {
                   "--sourceFormat=lance|parquet|csv|jsonl --types=C:TYPE,... --sourceOptions=NAME=VALUE,...",
               "RESUME", "--checkpoints=FOLDER --checkpointVersion=TEXT",
               "WRITE", "--operationId=ID --dryRun --json"));
-  private static final String EVERYWHERE = "--branch=B --storageOptions=NAME=VALUE,... --verbose";
+  private static final String EVERYWHERE =
+      "--branch=B --namespace=KIND --namespaceOptions=NAME=VALUE,... --storageOptions=NAME=VALUE,... --verbose";
 
   private final String usage;
 
@@ -96,7 +98,7 @@ enum Command {
     StringBuilder help =
         new StringBuilder("Adds, updates and upserts the columns of Lance tables.\n\n");
     for (Command command : values()) {
-      help.append(String.format("lance-beam %-14s %s%n", command, command.usage));
+      help.append(String.format("lance-beam %-17s %s%n", command, command.usage));
     }
     help.append('\n');
     GROUPS.forEach((name, flags) -> help.append(String.format("%-7s %s%n", name, flags)));

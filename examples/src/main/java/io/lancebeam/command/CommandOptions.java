@@ -14,6 +14,17 @@ public interface CommandOptions extends LanceOptions {
 
   void setTable(@Nullable String value);
 
+  @Description("The kind of Lance namespace that knows the table, such as dir.")
+  @Nullable String getNamespace();
+
+  void setNamespace(@Nullable String value);
+
+  @Description("The port of the expansion service; 0 picks a free one.")
+  @Default.Integer(8097)
+  int getPort();
+
+  void setPort(int value);
+
   @Description("The branch of the table.")
   @Nullable String getBranch();
 

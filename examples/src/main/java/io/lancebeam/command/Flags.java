@@ -26,6 +26,11 @@ final class Flags {
         .toArray(String[]::new);
   }
 
+  /** The parts of a table's id in a namespace. */
+  static List<String> id(String text) {
+    return split(text, '.', false).stream().map(Flags::unquote).toList();
+  }
+
   /** The pairs of a list, in order. Errors never quote a value, since it may be a credential. */
   static Map<String, String> pairs(@Nullable String list, char separator, String flag) {
     Map<String, String> pairs = new LinkedHashMap<>();

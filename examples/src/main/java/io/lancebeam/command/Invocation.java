@@ -1,5 +1,7 @@
 package io.lancebeam.command;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lancebeam.io.LanceTable;
 import java.io.PrintStream;
 import java.util.ArrayList;
@@ -16,15 +18,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * One run of the command.
  *
- * @param storageOptions kept out of the pipeline options, which runners log and display
+ * @param secrets the flags that may hold credentials, kept out of the pipeline options, which
+ *     runners log and display
  */
 record Invocation(
-    CommandOptions options, Map<String, String> storageOptions, PrintStream out, PrintStream err) {
-  private static final String STORAGE_OPTIONS = "--storageOptions=";
-  private static final String STREAM_GROUPS = "--preferGroupByKeyToHandleHugeValues";
-
-  /** The heap that a thread of embedded Spark needs at the default memory budget. */
-  private static final long HEAP_PER_THREAD = 400L << 20;
+    CommandOptions options,
+    Map<String, Map<String, String>> secrets,
+    PrintStream out,
+    PrintStream err) {
+  private static final String STORAGE_OPTIONS = "storageOptions";
+  private static final String NAMESPACE_OPTIONS = "namespaceOptions";
 
   static Invocation parse(
       Command command, List<String> arguments, PrintStream out, PrintStream err) {
@@ -33,7 +36,8 @@ record Invocation(
             .flatMap(any -> any.flags().stream())
             .collect(Collectors.toSet());
     List<String> flags = new ArrayList<>();
-    Map<String, String> storageOptions = new HashMap<>();
+    Map<String, Map<String, String>> secrets =
+        Map.of(STORAGE_OPTIONS, new HashMap<>(), NAMESPACE_OPTIONS, new HashMap<>());
     for (String argument : arguments) {
       String name = argument.split("=", 2)[0];
       if (!name.startsWith("--")) {
@@ -43,9 +47,9 @@ record Invocation(
                 + " is no flag. Write flags as --name=value.");
       } else if (ours.contains(name.substring(2)) && !command.flags().contains(name.substring(2))) {
         throw new UsageException(command + " does not take " + name + ".");
-      } else if (argument.startsWith(STORAGE_OPTIONS)) {
-        storageOptions.putAll(
-            Flags.pairs(argument.substring(STORAGE_OPTIONS.length()), '=', "storageOptions"));
+      } else if (secrets.containsKey(name.substring(2))) {
+        requireNonNull(secrets.get(name.substring(2)))
+            .putAll(Flags.pairs(argument.replaceFirst("[^=]*=?", ""), '=', name.substring(2)));
       } else if (flags.stream().anyMatch(flag -> flag.startsWith(name + "="))
           && ours.contains(name.substring(2))) {
         throw new UsageException(
@@ -56,12 +60,12 @@ record Invocation(
     }
     // The other commands need no runner, or are small enough for the DirectRunner.
     if (command.flags().contains("dryRun") || flags.contains("--runner=SparkRunner")) {
-      addDefaultRunner(flags);
+      DefaultRunner.addTo(flags);
     }
     try {
       return new Invocation(
           PipelineOptionsFactory.fromArgs(flags.toArray(String[]::new)).as(CommandOptions.class),
-          storageOptions,
+          secrets,
           out,
           err);
     } catch (IllegalArgumentException e) {
@@ -71,47 +75,23 @@ record Invocation(
     }
   }
 
-  /** Spark, which is embedded unless spark-submit or a flag names a master. */
-  private static void addDefaultRunner(List<String> flags) {
-    if (flags.stream().noneMatch(flag -> flag.startsWith("--runner="))) {
-      flags.add("--runner=SparkRunner");
-    }
-    if (flags.contains("--runner=SparkRunner")
-        && System.getProperty("spark.master") == null
-        && flags.stream().noneMatch(flag -> flag.startsWith("--sparkMaster="))) {
-      // Otherwise Spark holds a whole group from each of its spill files at once.
-      if (flags.stream().noneMatch(flag -> flag.startsWith(STREAM_GROUPS))) {
-        flags.add(STREAM_GROUPS);
-      }
-      Runtime runtime = Runtime.getRuntime();
-      flags.add(
-          "--sparkMaster=local["
-              + Math.max(
-                  1, Math.min(runtime.availableProcessors(), runtime.maxMemory() / HEAP_PER_THREAD))
-              + "]");
-      Map.of(
-              "spark.serializer.objectStreamReset",
-              "1",
-              "spark.ui.enabled",
-              "false",
-              "spark.driver.host",
-              "127.0.0.1",
-              "spark.driver.bindAddress",
-              "127.0.0.1",
-              "spark.shuffle.compress",
-              "false",
-              "spark.shuffle.spill.compress",
-              "false")
-          .forEach(System.getProperties()::putIfAbsent);
-    }
+  Map<String, String> storageOptions() {
+    return requireNonNull(secrets.get(STORAGE_OPTIONS));
   }
 
   LanceTable table() {
+    String name = Flags.required(options.getTable(), "table");
+    String namespace = options.getNamespace();
+    Map<String, String> properties = requireNonNull(secrets.get(NAMESPACE_OPTIONS));
+    if (namespace == null && !properties.isEmpty()) {
+      throw new UsageException("--namespaceOptions needs --namespace.");
+    }
     LanceTable table =
-        LanceTable.at(Flags.required(options.getTable(), "table"))
-            .withStorageOptions(storageOptions);
-    String branch = options.getBranch();
-    return branch == null ? table : table.onBranch(branch);
+        namespace == null
+            ? LanceTable.at(name)
+            : LanceTable.inNamespace(namespace, properties, Flags.id(name));
+    return with(
+        table.withStorageOptions(storageOptions()), options.getBranch(), LanceTable::onBranch);
   }
 
   /** Sets an option of a transform if its flag was given. */

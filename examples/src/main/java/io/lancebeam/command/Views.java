@@ -2,12 +2,15 @@ package io.lancebeam.command;
 
 import static io.lancebeam.command.Invocation.with;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
 import io.lancebeam.display.Display;
 import io.lancebeam.io.LanceIO;
 import io.lancebeam.io.LanceTable;
 import io.lancebeam.io.TableVersion;
 import io.lancebeam.io.WriteReport;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -22,14 +25,14 @@ final class Views {
 
   private Views() {}
 
+  private static LanceTable snapshot(Invocation call) {
+    LanceTable table = with(call.table(), call.options().getVersion(), LanceTable::atVersion);
+    return with(table, call.options().getTag(), LanceTable::atTag);
+  }
+
   static void show(Invocation call) {
     CommandOptions options = call.options();
-    LanceTable table =
-        with(
-            with(call.table(), options.getVersion(), LanceTable::atVersion),
-            options.getTag(),
-            LanceTable::atTag);
-    LanceIO.Read read = LanceIO.read(table);
+    LanceIO.Read read = LanceIO.read(snapshot(call));
     read =
         with(
             read, options.getColumns(), (t, names) -> t.withColumns(Flags.names(names, "columns")));
@@ -63,25 +66,23 @@ final class Views {
   static void history(Invocation call) {
     List<List<String>> lines =
         new ArrayList<>(List.of(List.of("version", "time", "operation", "job", "operation id")));
-    for (TableVersion version : call.table().history()) {
+    for (TableVersion version : snapshot(call).history()) {
       Optional<WriteReport> report = version.getReport();
       if (call.options().getJson()) {
-        ObjectNode json = com.fasterxml.jackson.databind.node.JsonNodeFactory.instance.objectNode();
+        ObjectNode json = JsonNodeFactory.instance.objectNode();
         json.put("version", version.getVersion())
             .put("timestamp", version.getTimestamp().toString())
             .put("operation", version.getOperation());
         report.ifPresent(
             found ->
                 json.put("operationId", found.getOperationId())
-                    .putRawValue(
-                        "report",
-                        new com.fasterxml.jackson.databind.util.RawValue(found.toJson())));
+                    .putRawValue("report", new RawValue(found.toJson())));
         call.out().println(json);
       }
       lines.add(
           List.of(
               Long.toString(version.getVersion()),
-              version.getTimestamp().truncatedTo(java.time.temporal.ChronoUnit.SECONDS).toString(),
+              version.getTimestamp().truncatedTo(ChronoUnit.SECONDS).toString(),
               version.getOperation(),
               report.map(WriteReport::getOperation).orElse(""),
               report.map(WriteReport::getOperationId).orElse("")));

@@ -17,11 +17,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.lance.Ref;
 
 class CommandTest {
   private record Ended(int status, String out, String err) {}
@@ -148,6 +150,35 @@ class CommandTest {
             "alter",
             "append");
     assertThat(succeed("history", "--json")).hasLineCount(8);
+  }
+
+  @Test
+  void aTableMayBeNamedByNamespaceBranchOrTag() throws IOException {
+    String[] named = {
+      "--namespace=dir",
+      "--namespaceOptions=root=" + folder.resolve("lake"),
+      "--table=items",
+      "--json"
+    };
+    Function<List<String>, Ended> inLake =
+        words -> run(Stream.concat(words.stream(), Stream.of(named)).toArray(String[]::new));
+    assertThat(
+            inLake
+                .apply(List.of("import", source("a.csv", "k\nx\n"), "--runner=DirectRunner"))
+                .status())
+        .isZero();
+    assertThat(inLake.apply(List.of("show")).out()).isEqualTo("{\"k\":\"x\"}\n");
+    assertBadInput(onTable("show", named[1]), "--namespaceOptions needs --namespace");
+
+    table.change(dataset -> dataset.tags().create("first", 1));
+    table.change(dataset -> dataset.createBranch("dev", Ref.ofMain(1)).close());
+    succeed("compute", "--branch=dev", "--column=n", "--expression=n + 10");
+    succeed("compute", "--column=n", "--expression=n + 20");
+    assertThat(
+            Stream.of("--tag=first", "--branch=dev", "--branch=main")
+                .map(flag -> succeed("show", flag, "--json", "--columns=n", "--limit=1").strip()))
+        .containsExactly("{\"n\":1}", "{\"n\":11}", "{\"n\":21}");
+    assertThat(succeed("history", "--tag=first", "--json")).hasLineCount(1);
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.lancebeam.evolve;
 import static io.lancebeam.testing.Pipelines.assertRefused;
 import static io.lancebeam.testing.Pipelines.run;
 import static io.lancebeam.testing.TestTable.row;
+import static io.lancebeam.testing.TestTable.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lancebeam.io.DataSource;
@@ -11,10 +12,17 @@ import io.lancebeam.testing.TestTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.lance.Dataset;
+import org.lance.fragment.DataFile;
 
 class UpsertTest {
   @TempDir Path folder;
@@ -102,5 +110,53 @@ class UpsertTest {
         "k: int32",
         List.of(row(1), row(2), row(2)));
     assertThat(table.read()).containsExactly(row(1, "a"), row(2, null));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"2.0", "2.1", "2.2"})
+  void wholeRowsRewriteOnlyTheColumnsThatChangeInEachFragment(String format) {
+    String columns = "k: int32, a: string, v: vector(2), b: int32";
+    List<Float> vector = List.of(1f, 2f);
+    TestTable table =
+        TestTable.in(folder, "t")
+            .format(format)
+            .fragmentRows(2)
+            .create(columns, rows(8, i -> row(i, "a", vector, i)))
+            .index("b");
+    List<List<Object>> changes =
+        List.of(
+            row(0, "a", vector, 0),
+            row(1, "a", vector, 50),
+            row(2, null, vector, 2),
+            row(3, "a", vector, 60),
+            row(4, "a", vector, 4),
+            row(7, "a", List.of(3f, 4f), 7),
+            row(8, "new", vector, 8));
+    WriteReport report = run(LanceEvolve.upsert(table.table()).matchingOn("k"), columns, changes);
+
+    Map<Object, List<Object>> expected = new TreeMap<>();
+    Stream.concat(table.readVersion(1).stream(), changes.stream())
+        .forEach(row -> expected.put(row.get(0), row));
+    assertThat(table.read()).containsExactlyElementsOf(expected.values());
+    assertThat(table.readWhere("b > 40", "k")).containsExactly(row(1), row(3));
+    assertThat(List.of(report.getRowsMatched().getAsLong(), report.getRowsChanged().getAsLong()))
+        .containsExactly(6L, 4L);
+    List<List<int[]>> files =
+        table.get(
+            dataset ->
+                dataset.getFragments().stream()
+                    .limit(4)
+                    .map(
+                        fragment ->
+                            fragment.metadata().getFiles().stream()
+                                .map(DataFile::getFields)
+                                .toList())
+                    .toList());
+    assertThat(files.stream().map(fields -> Arrays.deepToString(fields.toArray())))
+        .containsExactly(
+            "[[0, 1, 2, -2], [3]]",
+            "[[0, -2, 2, -2], [1, 3]]",
+            "[[0, 1, 2, 3]]",
+            "[[0, 1, -2, 3], [2]]");
   }
 }

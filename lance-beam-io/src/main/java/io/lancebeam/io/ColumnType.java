@@ -72,7 +72,11 @@ public final class ColumnType implements Serializable {
     return parse("vector(" + length + ")");
   }
 
-  /** For the connector's own use. */
+  /**
+   * For the connector's own use.
+   *
+   * @hidden
+   */
   @Internal
   public Type type() {
     return type;

@@ -11,7 +11,11 @@ public final class CommitUnknownException extends RuntimeException {
 
   private final String operationId;
 
-  /** For the connector's own use. */
+  /**
+   * For the connector's own use.
+   *
+   * @hidden
+   */
   @Internal
   public CommitUnknownException(String operationId, String message) {
     super(message);

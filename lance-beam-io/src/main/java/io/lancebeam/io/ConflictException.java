@@ -12,7 +12,11 @@ public final class ConflictException extends RuntimeException {
   private final long version;
   private final String operation;
 
-  /** For the connector's own use. */
+  /**
+   * For the connector's own use.
+   *
+   * @hidden
+   */
   @Internal
   public ConflictException(long version, String operation, String message) {
     super(message);

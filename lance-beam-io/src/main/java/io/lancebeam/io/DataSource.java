@@ -103,7 +103,11 @@ public abstract class DataSource implements Serializable {
         new TextOptions(Maps.with(textOptions().values(), key, value)));
   }
 
-  /** For the connector's own use. */
+  /**
+   * For the connector's own use.
+   *
+   * @hidden
+   */
   @Internal
   public OpenSource open(Pins pins, SourceRequest wanted) {
     Map<String, Type> known = new HashMap<>(wanted.known());

@@ -9,7 +9,11 @@ import org.apache.beam.sdk.annotations.Internal;
 public final class InvalidInputException extends IllegalArgumentException {
   private static final long serialVersionUID = 1L;
 
-  /** For the connector's own use. */
+  /**
+   * For the connector's own use.
+   *
+   * @hidden
+   */
   @Internal
   public InvalidInputException(String message) {
     super(message);

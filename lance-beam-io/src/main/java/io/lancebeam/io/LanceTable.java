@@ -116,7 +116,11 @@ public final class LanceTable implements Serializable {
         .toList();
   }
 
-  /** For the connector's own use. */
+  /**
+   * For the connector's own use.
+   *
+   * @hidden
+   */
   @Internal
   public TableName name() {
     return name;

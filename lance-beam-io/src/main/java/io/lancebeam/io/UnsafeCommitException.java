@@ -12,7 +12,11 @@ public final class UnsafeCommitException extends RuntimeException {
 
   private final long committedVersion;
 
-  /** For the connector's own use. */
+  /**
+   * For the connector's own use.
+   *
+   * @hidden
+   */
   @Internal
   public UnsafeCommitException(long committedVersion, String message) {
     super(message);

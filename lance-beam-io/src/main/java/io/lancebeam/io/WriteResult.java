@@ -25,7 +25,11 @@ public final class WriteResult implements POutput {
   private final PCollection<WriteReport> report;
   private final Supplier<WriteReport> outcome;
 
-  /** For the connector's own use. */
+  /**
+   * For the connector's own use.
+   *
+   * @hidden
+   */
   @Internal
   public WriteResult(PCollection<WriteReport> report, Supplier<WriteReport> outcome) {
     this.report = report;

@@ -1,4 +1,8 @@
-/** Reads and writes Lance tables: start at {@link io.lancebeam.io.LanceIO}. */
+/**
+ * Reads and writes Lance tables: start at {@link io.lancebeam.io.LanceIO}.
+ *
+ * @serial exclude
+ */
 @NullMarked
 package io.lancebeam.io;
 

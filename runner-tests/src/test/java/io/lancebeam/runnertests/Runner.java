@@ -1,5 +1,8 @@
 package io.lancebeam.runnertests;
 
+import io.lancebeam.testing.Surroundings;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
@@ -9,7 +12,8 @@ enum Runner {
   DIRECT("--runner=DirectRunner"),
   SPARK("--runner=SparkRunner --sparkMaster=local[2] --enableSparkMetricSinks=false"),
   /** As the command runs it: each group can be read only once. */
-  SPARK_STREAMING_GROUPS(SPARK.flags + " --preferGroupByKeyToHandleHugeValues");
+  SPARK_STREAMING_GROUPS(SPARK.flags + " --preferGroupByKeyToHandleHugeValues"),
+  FLINK("--runner=FlinkRunner --flinkMaster=[local] --parallelism=2");
 
   private final String flags;
 
@@ -17,12 +21,18 @@ enum Runner {
     this.flags = flags;
   }
 
-  PipelineOptions options() {
+  PipelineOptions options(String... more) {
     System.setProperty("spark.ui.enabled", "false");
-    return PipelineOptionsFactory.fromArgs(flags.split(" ")).create();
+    List<String> all = new ArrayList<>(List.of(flags.split(" ")));
+    all.addAll(List.of(more));
+    if (this == FLINK) {
+      all.add(
+          "--flinkConfDir=" + Surroundings.ROOT.resolve("runner-tests/src/test/resources/flink"));
+    }
+    return PipelineOptionsFactory.fromArgs(all.toArray(String[]::new)).create();
   }
 
-  Pipeline pipeline() {
-    return Pipeline.create(options());
+  Pipeline pipeline(String... more) {
+    return Pipeline.create(options(more));
   }
 }

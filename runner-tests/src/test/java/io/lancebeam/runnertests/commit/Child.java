@@ -45,12 +45,19 @@ public final class Child implements AutoCloseable {
     lines = process.inputReader(UTF_8);
   }
 
+  /** Waits for the next line that the child prints. */
+  public String nextLine() throws IOException {
+    String line = lines.readLine();
+    if (line == null) {
+      throw new AssertionError("The child ended early: " + Files.readString(log));
+    }
+    return line;
+  }
+
   /** Waits until the child prints this line. */
   void await(Object line) throws IOException {
-    for (String read = lines.readLine(); !line.toString().equals(read); read = lines.readLine()) {
-      if (read == null) {
-        throw new AssertionError("The child ended before " + line + ": " + Files.readString(log));
-      }
+    while (!line.toString().equals(nextLine())) {
+      // Earlier steps are passed over.
     }
   }
 

@@ -19,8 +19,7 @@ import java.util.List;
 /** Runs lance-beam alone on large inputs, each in a new JVM with a small heap. */
 public final class AtScale {
   /** Spark's own defaults, in place of the settings of the side-by-side runs. */
-  private static final List<String> DEFAULTS =
-      List.of("-Dbenchmarks.sparkDefaults=true");
+  private static final List<String> DEFAULTS = List.of("-Dbenchmarks.sparkDefaults=true");
 
   private final Launcher launcher;
   private final int shrink;

@@ -10,7 +10,11 @@ import org.apache.spark.api.java.JavaSparkContext;
 
 /** lance-beam on the SparkRunner, with a context that outlives its pipelines. */
 public final class BeamEngine implements Engine {
-  private final JavaSparkContext spark = new JavaSparkContext(Boolean.getBoolean("benchmarks.sparkDefaults") ? SparkSettings.plain() : SparkSettings.beam());
+  private final JavaSparkContext spark =
+      new JavaSparkContext(
+          Boolean.getBoolean("benchmarks.sparkDefaults")
+              ? SparkSettings.plain()
+              : SparkSettings.beam());
   private final ShuffleMeter shuffles = ShuffleMeter.on(spark.sc());
 
   @Override

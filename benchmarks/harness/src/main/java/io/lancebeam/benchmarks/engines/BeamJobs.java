@@ -54,7 +54,8 @@ final class BeamJobs {
           pipeline.apply(
               LanceEvolve.computeColumns(table, new HashNames())
                   .withInputs("name")
-                  .withOutput("name_hash", ColumnType.INT64).withBatchSize(16_384));
+                  .withOutput("name_hash", ColumnType.INT64)
+                  .withBatchSize(16_384));
       case JOIN_ADD -> joinAndAdd(Column.TAG);
       case JOIN_ADD_COMPOSED -> composed();
       case JOIN_UPDATE, SPARSE_UPDATE ->

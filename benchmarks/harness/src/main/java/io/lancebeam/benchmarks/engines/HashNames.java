@@ -1,9 +1,7 @@
 package io.lancebeam.benchmarks.engines;
-import java.util.zip.CRC32;
 
-import io.lancebeam.benchmarks.data.Values;
 import io.lancebeam.evolve.BatchFunction;
-import java.nio.ByteBuffer;
+import java.util.zip.CRC32;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.VarCharVector;
@@ -19,12 +17,18 @@ final class HashNames implements BatchFunction {
     BigIntVector hashes = new BigIntVector("name_hash", allocator);
     hashes.allocateNew(input.getRowCount());
     byte[] text = new byte[names.getStartOffset(input.getRowCount())];
-names.getDataBuffer().getBytes(0, text);
-CRC32 crc = new CRC32();
-for (int row = 0, start = names.getStartOffset(0), end; row < input.getRowCount(); row++, start = end) {
- end = names.getEndOffset(row);
- if (!names.isNull(row)) { crc.reset(); crc.update(text, start, end - start); hashes.set(row, crc.getValue()); }
-}
+    names.getDataBuffer().getBytes(0, text);
+    CRC32 crc = new CRC32();
+    for (int row = 0, start = names.getStartOffset(0), end;
+        row < input.getRowCount();
+        row++, start = end) {
+      end = names.getEndOffset(row);
+      if (!names.isNull(row)) {
+        crc.reset();
+        crc.update(text, start, end - start);
+        hashes.set(row, crc.getValue());
+      }
+    }
     hashes.setValueCount(input.getRowCount());
     return VectorSchemaRoot.of(hashes);
   }

@@ -10,7 +10,9 @@ final class SparkSettings {
 
   /** Spark's own defaults, on loopback. */
   static SparkConf plain() {
-    return new SparkConf().setMaster(MASTER).setAppName("benchmark")
+    return new SparkConf()
+        .setMaster(MASTER)
+        .setAppName("benchmark")
         .set("spark.ui.enabled", "false")
         .set("spark.driver.host", "127.0.0.1")
         .set("spark.driver.bindAddress", "127.0.0.1");

@@ -78,8 +78,10 @@ public record BatchEvaluator(BatchFunction function, List<Column> inputs, List<C
     Type type = VectorReader.columnOf(vector.getField(), none).type();
     Compatibility.checkConvertible(type, output, "the table");
     VectorReader values = VectorReader.of(type, vector, none);
-    if (Converter.keeps(type, output)) { return values; }
-Converter converter = Converter.of(type, output);
+    if (Converter.keeps(type, output)) {
+      return values;
+    }
+    Converter converter = Converter.of(type, output);
     Out cell = new Out();
     In in = new In();
     return (row, out) -> {

@@ -1,8 +1,7 @@
 package io.lancebeam.evolve.internal.group;
-import org.jspecify.annotations.Nullable;
-import io.lancebeam.evolve.internal.join.Shuffle;
 
 import io.lancebeam.evolve.internal.join.Joined;
+import io.lancebeam.evolve.internal.join.Shuffle;
 import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.cells.In;
 import io.lancebeam.io.internal.cells.Out;
@@ -17,25 +16,27 @@ import java.util.function.Consumer;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.apache.beam.sdk.values.KV;
+import org.jspecify.annotations.Nullable;
 
 /** Checks each address, and packs its values into a chunk for its fragment. */
 final class Route extends DoFn<Joined, KV<Long, byte[]>> {
   private static final long serialVersionUID = 1L;
-  
 
   private final JobHeader job;
   private final boolean bounded;
   private final Set<Integer> finished;
   private transient Map<Integer, FragmentState> fragments;
-private transient Map<Long, Out> buffers;
+  private transient Map<Long, Out> buffers;
 
-/** Those of the last row, which the next mostly shares: a join keeps the order of its table. */
-private transient @Nullable FragmentState lastFragment;
-private transient @Nullable Out lastBuffer;
-private long lastKey;
+  /** Those of the last row, which the next mostly shares: a join keeps the order of its table. */
+  private transient @Nullable FragmentState lastFragment;
 
-/** The buffer of the last full chunk, which need not grow again. */
-private transient @Nullable Out spare;
+  private transient @Nullable Out lastBuffer;
+  private long lastKey;
+
+  /** The buffer of the last full chunk, which need not grow again. */
+  private transient @Nullable Out spare;
+
   private transient Tally tally;
   private long held;
 
@@ -54,7 +55,8 @@ private transient @Nullable Out spare;
   @StartBundle
   public void start() {
     fragments = Map.of();
-    buffers = new HashMap<>(); lastBuffer = null;
+    buffers = new HashMap<>();
+    lastBuffer = null;
     tally = Tally.EMPTY;
     held = 0;
   }
@@ -81,8 +83,9 @@ private transient @Nullable Out spare;
 
   private void route(long address, In values, int length, Consumer<KV<Long, byte[]>> out) {
     int id = Addresses.fragment(address);
-FragmentState fragment = lastFragment != null && lastFragment.id() == id ? lastFragment : fragments.get(id);
-lastFragment = fragment;
+    FragmentState fragment =
+        lastFragment != null && lastFragment.id() == id ? lastFragment : fragments.get(id);
+    lastFragment = fragment;
     long offset = Addresses.offset(address);
     if (fragment == null || offset >= fragment.physicalRows()) {
       throw Errors.invalid(
@@ -94,9 +97,12 @@ lastFragment = fragment;
     }
     long key =
         bounded ? Parcels.boundedKey(fragment, offset, length, job.memoryBudget()) : fragment.id();
-    Out buffer = lastBuffer != null && lastKey == key ? lastBuffer : buffers.computeIfAbsent(key, any -> newBuffer());
-lastBuffer = buffer;
-lastKey = key;
+    Out buffer =
+        lastBuffer != null && lastKey == key
+            ? lastBuffer
+            : buffers.computeIfAbsent(key, any -> newBuffer());
+    lastBuffer = buffer;
+    lastKey = key;
     held -= buffer.size();
     if (buffer.size() == 0) {
       buffer.writeByte(Parcels.ROWS);
@@ -107,18 +113,20 @@ lastKey = key;
       held += buffer.size();
     } else {
       out.accept(KV.of(key, buffer.toArray()));
-      buffers.remove(key); spare = buffer; lastBuffer = null;
+      buffers.remove(key);
+      spare = buffer;
+      lastBuffer = null;
     }
   }
 
   private Out newBuffer() {
- Out buffer = spare == null ? new Out() : spare;
- spare = null;
- buffer.clear();
- return buffer;
-}
+    Out buffer = spare == null ? new Out() : spare;
+    spare = null;
+    buffer.clear();
+    return buffer;
+  }
 
-@FinishBundle
+  @FinishBundle
   public void finish(FinishBundleContext context) {
     Consumer<KV<Long, byte[]>> out =
         chunk -> context.output(chunk, GlobalWindow.INSTANCE.maxTimestamp(), GlobalWindow.INSTANCE);
@@ -130,7 +138,8 @@ lastKey = key;
 
   private void flush(Consumer<KV<Long, byte[]>> out) {
     buffers.forEach((key, buffer) -> out.accept(KV.of(key, buffer.toArray())));
-    buffers.clear(); lastBuffer = null;
+    buffers.clear();
+    lastBuffer = null;
     held = 0;
   }
 }

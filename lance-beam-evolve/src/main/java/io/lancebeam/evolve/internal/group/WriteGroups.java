@@ -1,9 +1,8 @@
 package io.lancebeam.evolve.internal.group;
-import io.lancebeam.evolve.internal.write.ChangedColumns;
 
 import io.lancebeam.evolve.internal.sort.Sorter;
+import io.lancebeam.evolve.internal.write.ChangedColumns;
 import io.lancebeam.evolve.internal.write.Checkpoints;
-import io.lancebeam.evolve.internal.write.ColumnFileWriter;
 import io.lancebeam.evolve.internal.write.ColumnTarget;
 import io.lancebeam.evolve.internal.write.Finished;
 import io.lancebeam.io.internal.job.Tally;
@@ -47,8 +46,7 @@ final class WriteGroups extends DoFn<KV<Long, Iterable<byte[]>>, Tally> {
     try (Sorter sorter = new Sorter(target.job(), fragment)) {
       Parcels.sort(chunks, sorter);
       return checkpoints
-          .save(
-              fragment, "", Finished.of(ChangedColumns.write(target, fragment, sorter::finish)))
+          .save(fragment, "", Finished.of(ChangedColumns.write(target, fragment, sorter::finish)))
           .tally();
     }
   }

@@ -69,7 +69,7 @@ public record KeySpec(
   }
 
   /** Reads the table's key cells, and appends a record's key. */
-void writeTableKey(In in, Out out) {
+  void writeTableKey(In in, Out out) {
     int start = in.position();
     boolean anyNull = false;
     for (int i = 0; i < table.size(); i++) {
@@ -77,7 +77,6 @@ void writeTableKey(In in, Out out) {
       Cells.skip(table.get(i).type(), in);
     }
     out.writeSized(in.array(), start, anyNull ? 0 : in.position() - start);
-    
   }
 
   /**
@@ -96,8 +95,8 @@ void writeTableKey(In in, Out out) {
     In cell = new In();
     IntFunction<In> cells = place -> cell.at(cell.array(), starts[place]);
     // The bytes that the last key's and payload's lengths took. The next most likely take as many.
-int[] widths = {1, 1};
-return (in, out) -> {
+    int[] widths = {1, 1};
+    return (in, out) -> {
       cell.at(in.array(), 0);
       for (int i = 0; i < types.length; i++) {
         starts[i] = in.position();

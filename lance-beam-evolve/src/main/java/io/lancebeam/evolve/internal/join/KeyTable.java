@@ -40,7 +40,7 @@ final class KeyTable {
   private long[] weights = new long[32];
   private int size;
   private long nullKeys;
-private boolean anyAmbiguous;
+  private boolean anyAmbiguous;
 
   KeyTable(KeySpec keys, int expectedBytes) {
     this.keys = keys;
@@ -85,14 +85,18 @@ private boolean anyAmbiguous;
                         values,
                         record.payload + record.payloadLength));
         anyAmbiguous |= ambiguous;
-weights[entry] = (weights[entry] + (weight & ~1L)) | (ambiguous ? 1 : 0);
+        weights[entry] = (weights[entry] + (weight & ~1L)) | (ambiguous ? 1 : 0);
         return;
       }
     }
     anyAmbiguous |= (weight & 1) != 0;
-weights[entry] = (weights[entry] & ~1L) + weight;
+    weights[entry] = (weights[entry] & ~1L) + weight;
     rankAt[entry] = arena.size();
-    if (values == rank + 1) { arena.writeByte(0); } else { arena.write(record.bytes, rank, values - rank); }
+    if (values == rank + 1) {
+      arena.writeByte(0);
+    } else {
+      arena.write(record.bytes, rank, values - rank);
+    }
     arena.writeSized(record.bytes, values, record.payload + record.payloadLength - values);
   }
 

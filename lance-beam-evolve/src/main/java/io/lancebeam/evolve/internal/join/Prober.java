@@ -1,5 +1,4 @@
 package io.lancebeam.evolve.internal.join;
-import org.apache.beam.sdk.metrics.Metrics;
 
 import io.lancebeam.io.internal.cells.In;
 import io.lancebeam.io.internal.cells.Out;
@@ -8,6 +7,7 @@ import io.lancebeam.io.internal.job.Tally;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.function.Consumer;
+import org.apache.beam.sdk.metrics.Metrics;
 
 /** Looks a table's records up in a source's {@link KeyTable}, and remembers what matched. */
 final class Prober {
@@ -52,7 +52,7 @@ final class Prober {
 
   void flush(Consumer<Joined> out) {
     if (pairs > 0) {
-Metrics.counter("lance-beam", "rowsJoined").inc(pairs);
+      Metrics.counter("lance-beam", "rowsJoined").inc(pairs);
       out.accept(new Joined.Pairs(lefts.toArray(), source.arena(), Arrays.copyOf(valuesAt, pairs)));
     }
     lefts.clear();

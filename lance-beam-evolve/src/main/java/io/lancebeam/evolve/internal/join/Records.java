@@ -43,9 +43,11 @@ final class Records {
   }
 
   /** Appends the sized payload. */
-void copyPayloadTo(Out out) { out.write(bytes, key + keyLength, in.position() - key - keyLength); }
+  void copyPayloadTo(Out out) {
+    out.write(bytes, key + keyLength, in.position() - key - keyLength);
+  }
 
-void copyTo(Out out) {
+  void copyTo(Out out) {
     out.write(bytes, start, in.position() - start);
   }
 

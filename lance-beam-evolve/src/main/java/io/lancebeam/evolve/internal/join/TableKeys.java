@@ -1,18 +1,23 @@
 package io.lancebeam.evolve.internal.join;
-import io.lancebeam.io.internal.source.Split;
-import io.lancebeam.io.internal.cells.Out;
-import io.lancebeam.io.internal.source.LanceSource;
-import io.lancebeam.io.internal.lance.ScanCursor;
+
 import io.lancebeam.io.internal.cells.Cells;
+import io.lancebeam.io.internal.cells.Out;
+import io.lancebeam.io.internal.lance.ScanCursor;
+import io.lancebeam.io.internal.source.LanceSource;
 import io.lancebeam.io.internal.source.RowCursor;
+import io.lancebeam.io.internal.source.Split;
 
 /** A split of a table whose rows are the records of a join: each a key, and its row's address. */
 public record TableKeys(LanceSource.TableSplit split) implements Split {
   @Override
-  public long rows() { return split.rows(); }
+  public long rows() {
+    return split.rows();
+  }
 
   @Override
-  public long bytes() { return split.bytes(); }
+  public long bytes() {
+    return split.bytes();
+  }
 
   @Override
   public RowCursor open() {
@@ -21,7 +26,9 @@ public record TableKeys(LanceSource.TableSplit split) implements Split {
     return new RowCursor() {
       @Override
       public boolean next(Out out) {
-        if (!cursor.advance()) { return false; }
+        if (!cursor.advance()) {
+          return false;
+        }
         int key = out.reserve(1);
         for (int part = 0; part < parts; part++) {
           int cell = out.size();
@@ -39,10 +46,14 @@ public record TableKeys(LanceSource.TableSplit split) implements Split {
       }
 
       @Override
-      public String position() { return cursor.position(); }
+      public String position() {
+        return cursor.position();
+      }
 
       @Override
-      public void close() { cursor.close(); }
+      public void close() {
+        cursor.close();
+      }
     };
   }
 }

@@ -14,11 +14,7 @@ import io.lancebeam.io.internal.job.Count;
 import io.lancebeam.io.internal.job.Input;
 import io.lancebeam.io.internal.job.Job;
 import io.lancebeam.io.internal.job.Tally;
-import io.lancebeam.io.internal.lance.Scanners;
-import io.lancebeam.io.internal.lance.Schemas;
 import io.lancebeam.io.internal.source.SourceRequest;
-import io.lancebeam.io.internal.table.Edit;
-import io.lancebeam.io.internal.table.Scan;
 import io.lancebeam.io.internal.table.TableState;
 import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.types.Compatibility;
@@ -93,10 +89,10 @@ public record ColumnsPlan(
     List<PCollection<Tally>> tallies =
         GroupByFragment.write(values, target, rowBytes(input, targets), inserted, checkpoints);
 
-    
     Coverage coverage = new Coverage(job.header(), table.rows(), minimumCoverage);
     return job.finish(
-        tallies, target.edit(inserted, upsert ? matching.tableKeys() : List.of()),
+        tallies,
+        target.edit(inserted, upsert ? matching.tableKeys() : List.of()),
         reads,
         keyed ? new JoinAudit(matching, upsert, input.name(), coverage) : coverage,
         checkpoints.spent());
@@ -201,7 +197,7 @@ public record ColumnsPlan(
       Compatibility.checkConvertible(column.type(), target, table.table().toString());
       added.add(target);
     }
-    
+
     return added;
   }
 

@@ -19,10 +19,7 @@ import io.lancebeam.io.internal.job.Count;
 import io.lancebeam.io.internal.job.Job;
 import io.lancebeam.io.internal.job.Tally;
 import io.lancebeam.io.internal.lance.Expressions;
-import io.lancebeam.io.internal.lance.Scanners;
-import io.lancebeam.io.internal.lance.Schemas;
 import io.lancebeam.io.internal.table.Addresses;
-import io.lancebeam.io.internal.table.Edit;
 import io.lancebeam.io.internal.table.Scan;
 import io.lancebeam.io.internal.table.SqlText;
 import io.lancebeam.io.internal.table.TableState;
@@ -74,8 +71,12 @@ public record ComputePlan(
         errors != null || mostBadShare == 1,
         "A limit on bad rows needs withErrorHandler; without one, the first bad row fails the job.");
     List<Column> read = inputColumns(table);
-    Type computed = function instanceof SqlText expression ? Expressions.typeOf(expression, read) : null;
-List<Column> declared = names.stream().map(name -> Column.of(name, requireNonNull(outputs.getOrDefault(name, computed)))).toList();
+    Type computed =
+        function instanceof SqlText expression ? Expressions.typeOf(expression, read) : null;
+    List<Column> declared =
+        names.stream()
+            .map(name -> Column.of(name, requireNonNull(outputs.getOrDefault(name, computed))))
+            .toList();
     boolean exist = table.find(names.get(0)).isPresent();
     Errors.require(
         names.stream().allMatch(name -> table.find(name).isPresent() == exist),
@@ -84,14 +85,16 @@ List<Column> declared = names.stream().map(name -> Column.of(name, requireNonNul
         table.table());
     List<Column> targets =
         exist ? table.targetsOf(declared) : declared.stream().map(table::asNewColumn).toList();
-    
-    if (computed != null) { Compatibility.checkConvertible(computed, targets.get(0), "the table"); }
-ColumnTarget target =
+
+    if (computed != null) {
+      Compatibility.checkConvertible(computed, targets.get(0), "the table");
+    }
+    ColumnTarget target =
         new ColumnTarget(
             job.header(), targets, !exist ? Mode.ADD : onlyWhereNull ? Mode.FILL : Mode.UPDATE);
 
     target.check();
-Set<String> reads = new Scan(table.snapshot(), read, filter).reads(table);
+    Set<String> reads = new Scan(table.snapshot(), read, filter).reads(table);
     Scan scan =
         new Scan(
             table.snapshot(),
@@ -119,9 +122,10 @@ Set<String> reads = new Scan(table.snapshot(), read, filter).reads(table);
             .toString();
     Checkpoints checkpoints = Checkpoints.of(checkpoint, target, reads, settings);
     PCollection<Tally> tallies = ComputeStages.expand(job, recipe, partRows, checkpoints, errors);
-    
+
     return job.finish(
-        List.of(tallies), target.edit(List.of(), List.of()),
+        List.of(tallies),
+        target.edit(List.of(), List.of()),
         reads,
         new BadRowLimit(
             errors == null ? 0 : mostBadShare, new Coverage(job.header(), table.rows(), 0)),
@@ -146,7 +150,7 @@ Set<String> reads = new Scan(table.snapshot(), read, filter).reads(table);
 
   private Evaluator evaluator(List<Column> read, List<Column> targets) {
     if (function instanceof SqlText expression) {
-      
+
       return new SqlEvaluator(expression, read, targets.get(0));
     }
     return function instanceof RowFunction rows

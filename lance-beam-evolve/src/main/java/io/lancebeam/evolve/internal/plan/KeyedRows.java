@@ -1,10 +1,10 @@
 package io.lancebeam.evolve.internal.plan;
-import io.lancebeam.evolve.internal.join.TableKeys;
 
 import io.lancebeam.evolve.internal.join.Join;
 import io.lancebeam.evolve.internal.join.Joined;
 import io.lancebeam.evolve.internal.join.KeySpec;
 import io.lancebeam.evolve.internal.join.Matching;
+import io.lancebeam.evolve.internal.join.TableKeys;
 import io.lancebeam.io.internal.cells.Converter;
 import io.lancebeam.io.internal.cells.In;
 import io.lancebeam.io.internal.cells.Out;
@@ -12,10 +12,6 @@ import io.lancebeam.io.internal.job.Chunks;
 import io.lancebeam.io.internal.job.Input;
 import io.lancebeam.io.internal.job.Job;
 import io.lancebeam.io.internal.source.LanceSource;
-import io.lancebeam.io.internal.source.Shape;
-import io.lancebeam.io.internal.source.ShapedSplit;
-import io.lancebeam.io.internal.source.Split;
-import io.lancebeam.io.internal.table.Addresses;
 import io.lancebeam.io.internal.table.Scan;
 import io.lancebeam.io.internal.table.TableState;
 import io.lancebeam.io.internal.types.Column;
@@ -23,7 +19,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
-import java.util.stream.Stream;
 import org.apache.beam.sdk.values.PCollection;
 
 /** Takes values from a source that is joined with the table's keys: the short form. */
@@ -42,11 +37,16 @@ final class KeyedRows {
             input.columns(),
             input.name(),
             inserts);
-    List<TableKeys> splits = LanceSource.splits(new Scan(table.snapshot(), keys.table(), null)).stream().map(TableKeys::new).toList();
+    List<TableKeys> splits =
+        LanceSource.splits(new Scan(table.snapshot(), keys.table(), null)).stream()
+            .map(TableKeys::new)
+            .toList();
     List<Column> given = input.columns();
     return Join.expand(
         Chunks.read(job.pipeline(), "ScanKeys", splits, table.table().uri()),
-        table.rows() * (Long.BYTES + keys.table().stream().mapToLong(column -> column.type().estimatedBytes()).sum()),
+        table.rows()
+            * (Long.BYTES
+                + keys.table().stream().mapToLong(column -> column.type().estimatedBytes()).sum()),
         input.read(() -> keys.sourceRecords(given, values(given, targets))),
         input.bytes(),
         keys,

@@ -14,7 +14,7 @@ import java.util.UUID;
 /** Sorts a fragment's rows by offset within a memory budget, spilling runs to local disk. */
 public final class Sorter implements AutoCloseable {
   private static final int RADIX_BITS = 11;
-private static final int BLOCK_ROWS = 256;
+  private static final int BLOCK_ROWS = 256;
 
   /** An entry and its place in the sort's second array. */
   private static final int BYTES_PER_ROW = 16;
@@ -80,7 +80,7 @@ private static final int BLOCK_ROWS = 256;
 
   private SortedRows sorted() {
     long[] order = radixSort();
-entries = order.length == 0 ? entries : order;
+    entries = order.length == 0 ? entries : order;
     In in = new In();
     return new SortedRows() {
       private final byte[][] arrays = new byte[BLOCK_ROWS][];
@@ -90,9 +90,13 @@ entries = order.length == 0 ? entries : order;
 
       @Override
       public boolean next() {
-        if (next == rows) { return false; }
+        if (next == rows) {
+          return false;
+        }
         int inBlock = next % BLOCK_ROWS;
-        if (inBlock == 0) { findBlock(); }
+        if (inBlock == 0) {
+          findBlock();
+        }
         offset = order[next++] >>> 32;
         bytes = arrays[inBlock];
         start = starts[inBlock];

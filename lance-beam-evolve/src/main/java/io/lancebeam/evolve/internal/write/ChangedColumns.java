@@ -1,19 +1,20 @@
 package io.lancebeam.evolve.internal.write;
-import java.util.Arrays;
-import java.util.List;
-import io.lancebeam.io.internal.lance.ScanCursor;
-import io.lancebeam.io.internal.cells.Out;
-import java.util.function.Supplier;
-import io.lancebeam.io.internal.cells.In;
+
 import io.lancebeam.evolve.internal.sort.SortedRows;
-import io.lancebeam.io.internal.cells.Cells;
-import io.lancebeam.io.internal.types.Column;
-import io.lancebeam.io.internal.table.Addresses;
-import io.lancebeam.io.internal.table.TableState;
-import java.util.BitSet;
-import io.lancebeam.io.internal.table.Scan;
-import io.lancebeam.io.internal.job.Tally;
 import io.lancebeam.evolve.internal.write.ColumnTarget.Mode;
+import io.lancebeam.io.internal.cells.Cells;
+import io.lancebeam.io.internal.cells.In;
+import io.lancebeam.io.internal.cells.Out;
+import io.lancebeam.io.internal.job.Tally;
+import io.lancebeam.io.internal.lance.ScanCursor;
+import io.lancebeam.io.internal.table.Addresses;
+import io.lancebeam.io.internal.table.Scan;
+import io.lancebeam.io.internal.table.TableState;
+import io.lancebeam.io.internal.types.Column;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * Updates a fragment in just the columns whose values change there. A source of whole rows, as an
@@ -42,7 +43,9 @@ public final class ChangedColumns {
     List<Integer> allIds = table.fieldIds(all);
     return new Tally(
         written.counts(),
-        written.files().stream().map(file -> file.renumbered(id -> allIds.indexOf(keptIds.get(id)))).toList(),
+        written.files().stream()
+            .map(file -> file.renumbered(id -> allIds.indexOf(keptIds.get(id))))
+            .toList(),
         written.examples());
   }
 
@@ -55,7 +58,8 @@ public final class ChangedColumns {
     In in = new In();
     Out cell = new Out();
     try (rows;
-        ScanCursor old = new ScanCursor(scan, scan.slices(table, table.fragment(fragment), Long.MAX_VALUE))) {
+        ScanCursor old =
+            new ScanCursor(scan, scan.slices(table, table.fragment(fragment), Long.MAX_VALUE))) {
       while (changed.cardinality() < columns.size() && rows.next() && seek(old, rows.offset)) {
         in.at(rows.bytes, rows.start);
         for (int i = 0; i < columns.size(); i++) {
@@ -64,7 +68,8 @@ public final class ChangedColumns {
           if (!changed.get(i) && (target.mode() != Mode.FILL || old.isNull(i))) {
             cell.clear();
             old.write(i, i + 1, cell);
-            changed.set(i, !Arrays.equals(rows.bytes, start, in.position(), cell.array(), 0, cell.size()));
+            changed.set(
+                i, !Arrays.equals(rows.bytes, start, in.position(), cell.array(), 0, cell.size()));
           }
         }
       }
@@ -98,11 +103,17 @@ public final class ChangedColumns {
 
     @Override
     public boolean next() {
-      if (!rows.next()) { return false; }
+      if (!rows.next()) {
+        return false;
+      }
       in.at(rows.bytes, rows.start);
       cells.clear();
       for (int i = 0; i < kept.length(); i++) {
-        if (kept.get(i)) { Cells.copy(columns.get(i).type(), in, cells); } else { Cells.skip(columns.get(i).type(), in); }
+        if (kept.get(i)) {
+          Cells.copy(columns.get(i).type(), in, cells);
+        } else {
+          Cells.skip(columns.get(i).type(), in);
+        }
       }
       offset = rows.offset;
       bytes = cells.toArray();
@@ -111,6 +122,8 @@ public final class ChangedColumns {
     }
 
     @Override
-    public void close() { rows.close(); }
+    public void close() {
+      rows.close();
+    }
   }
 }

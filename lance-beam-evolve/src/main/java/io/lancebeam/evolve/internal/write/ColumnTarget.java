@@ -1,10 +1,10 @@
 package io.lancebeam.evolve.internal.write;
-import io.lancebeam.io.internal.table.Scan;
-import io.lancebeam.io.internal.lance.Scanners;
-import io.lancebeam.io.internal.table.Edit;
-import io.lancebeam.io.internal.lance.Schemas;
 
 import io.lancebeam.io.internal.job.JobHeader;
+import io.lancebeam.io.internal.lance.Scanners;
+import io.lancebeam.io.internal.lance.Schemas;
+import io.lancebeam.io.internal.table.Edit;
+import io.lancebeam.io.internal.table.Scan;
 import io.lancebeam.io.internal.types.Column;
 import java.io.Serializable;
 import java.util.List;
@@ -25,8 +25,11 @@ public record ColumnTarget(JobHeader job, List<Column> columns, Mode mode) imple
 
   /** Refuses existing columns that Lance cannot read, or new ones that it cannot store. */
   public void check() {
-    if (merges()) { Scanners.check(new Scan(job.pin(), columns, null)); }
-    else { Schemas.check(columns, job.state().format(), job.table()); }
+    if (merges()) {
+      Scanners.check(new Scan(job.pin(), columns, null));
+    } else {
+      Schemas.check(columns, job.state().format(), job.table());
+    }
   }
 
   /** The commit's edit, with the columns of inserted rows and their unique key, if it inserts. */

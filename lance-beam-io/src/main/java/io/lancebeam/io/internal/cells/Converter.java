@@ -19,8 +19,10 @@ public interface Converter {
   void convert(In in, Out out);
 
   static Converter of(Type from, Column to) {
-    if (keeps(from, to)) { return (in, out) -> Cells.copy(from, in, out); }
-ValueDecoder decoder = ValueDecoder.of(from);
+    if (keeps(from, to)) {
+      return (in, out) -> Cells.copy(from, in, out);
+    }
+    ValueDecoder decoder = ValueDecoder.of(from);
     ValueEncoder encoder = ValueEncoder.of(to);
     Predicate<In> unchanged = unchanged(from, to.type());
     In ahead = new In();
@@ -34,9 +36,11 @@ ValueDecoder decoder = ValueDecoder.of(from);
   }
 
   /** Whether every cell of the type, NULL too, goes into the column as it is. */
-static boolean keeps(Type from, Column to) { return to.nullable() && sameCells(from, to.type()); }
+  static boolean keeps(Type from, Column to) {
+    return to.nullable() && sameCells(from, to.type());
+  }
 
-/** Converts a row: each cell to the column in the same place. */
+  /** Converts a row: each cell to the column in the same place. */
   static Converter ofRow(List<Column> from, List<Column> to) {
     return inTurn(
         IntStream.range(0, from.size()).mapToObj(i -> of(from.get(i).type(), to.get(i))).toList());

@@ -15,9 +15,9 @@ public final class Out {
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   /** The bit of each byte that continues a varint. */
-static final long HIGH_BITS = 0x8080808080808080L;
+  static final long HIGH_BITS = 0x8080808080808080L;
 
-private static final int LARGEST = Integer.MAX_VALUE - 16;
+  private static final int LARGEST = Integer.MAX_VALUE - 16;
 
   private byte[] bytes;
   private int size;

@@ -1,12 +1,12 @@
 package io.lancebeam.io.internal.cells;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 
 import io.lancebeam.io.internal.Limits;
 import io.lancebeam.io.internal.types.ArrowTypes;
 import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.types.Kind;
 import io.lancebeam.io.internal.types.Type;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntToLongFunction;
@@ -133,7 +133,9 @@ public interface VectorReader {
 
   /** Arrow's own getters look at the buffer's reference count each time. */
   private static ByteBuffer view(ArrowBuf buffer) {
-    return buffer.nioBuffer(0, (int) Math.min(buffer.capacity(), Integer.MAX_VALUE)).order(ByteOrder.LITTLE_ENDIAN);
+    return buffer
+        .nioBuffer(0, (int) Math.min(buffer.capacity(), Integer.MAX_VALUE))
+        .order(ByteOrder.LITTLE_ENDIAN);
   }
 
   private static VectorReader integers(Type type, ByteBuffer data) {
@@ -148,10 +150,10 @@ public interface VectorReader {
 
   private static VectorReader raw(ArrowBuf data, int width) {
     if (width == Long.BYTES) {
- ByteBuffer words = view(data);
- return (index, out) -> out.writeLong(words.getLong(Math.multiplyExact(8, index)));
-}
-return (index, out) -> copy(data, (long) index * width, width, out);
+      ByteBuffer words = view(data);
+      return (index, out) -> out.writeLong(words.getLong(Math.multiplyExact(8, index)));
+    }
+    return (index, out) -> copy(data, (long) index * width, width, out);
   }
 
   private static void copy(ArrowBuf data, long start, int length, Out out) {
@@ -169,7 +171,9 @@ return (index, out) -> copy(data, (long) index * width, width, out);
         arrow instanceof ArrowType.LargeUtf8
             || arrow instanceof ArrowType.LargeBinary
             || arrow instanceof ArrowType.LargeList;
-    return large ? index -> offsets.getLong(Math.multiplyExact(8, index)) : index -> offsets.getInt(Math.multiplyExact(4, index));
+    return large
+        ? index -> offsets.getLong(Math.multiplyExact(8, index))
+        : index -> offsets.getInt(Math.multiplyExact(4, index));
   }
 
   private static VectorReader list(Type type, FieldVector vector, DictionaryProvider dictionaries) {

@@ -42,7 +42,7 @@ public final class Pins {
   }
 
   public static Pins of(Pipeline pipeline) {
-Runners.check(pipeline.getOptions());
+    Runners.check(pipeline.getOptions());
     synchronized (BY_PIPELINE) {
       return BY_PIPELINE.computeIfAbsent(pipeline, key -> new Pins(pipeline.getOptions()));
     }

@@ -1,11 +1,12 @@
 package io.lancebeam.io.internal.job;
-import java.io.UncheckedIOException;
+
 import java.io.IOException;
-import org.apache.beam.sdk.options.PipelineOptions;
-import java.util.Objects;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
+import org.apache.beam.sdk.options.PipelineOptions;
 
 /** What a pipeline must know of its runner. It asks by name, so that no runner is a dependency. */
 public final class Runners {
@@ -14,7 +15,9 @@ public final class Runners {
 
   private Runners() {}
 
-  /** Whether the runner holds a {@code GroupByKey}'s whole output on the heap, as far as it fits. */
+  /**
+   * Whether the runner holds a {@code GroupByKey}'s whole output on the heap, as far as it fits.
+   */
   public static boolean cachesGroups(PipelineOptions options) {
     if (!options.getRunner().getSimpleName().equals("SparkRunner")) {
       return false;

@@ -133,10 +133,11 @@ public final class DataFileWriter implements AutoCloseable {
 
   private void flush() {
     Optional<Column> unreadable = onePage ? Encodings.unreadable(columns, batch) : Optional.empty();
-if (unreadable.isPresent()) {
- throw Errors.invalid("Column %s cannot be written to %s: in format %s, Lance cannot read lists below NULL structs, or lists of booleans, with so many NULL or empty ones. Make the list a column of its own, use smaller fragments, or store booleans as int8.",
-  Errors.quote(unreadable.get().name()), table, format);
-}
+    if (unreadable.isPresent()) {
+      throw Errors.invalid(
+          "Column %s cannot be written to %s: in format %s, Lance cannot read lists below NULL structs, or lists of booleans, with so many NULL or empty ones. Make the list a column of its own, use smaller fragments, or store booleans as int8.",
+          Errors.quote(unreadable.get().name()), table, format);
+    }
     send(Optional.of(batch.drain(Native.allocator())));
   }
 

@@ -1,15 +1,15 @@
 package io.lancebeam.io.internal.lance;
-import java.util.Optional;
-import io.lancebeam.io.internal.cells.BatchBuilder;
-import java.util.stream.IntStream;
 
 import io.lancebeam.io.internal.Maps;
+import io.lancebeam.io.internal.cells.BatchBuilder;
 import io.lancebeam.io.internal.table.Format;
 import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.types.Kind;
 import io.lancebeam.io.internal.types.Type;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /** Chooses how lists are encoded from format 2.1 on, around the faults of Lance's defaults. */
 final class Encodings {

@@ -97,10 +97,12 @@ public final class Expressions {
       batch.append(numberedRow.at(row.array(), 0));
     }
     Optional<Column> unreadable = Encodings.unreadable(columns, batch);
-if (unreadable.isPresent()) {
- throw Errors.invalid("Lance cannot evaluate an expression on column %s, which has so many NULL or empty lists. Compute the column with a function instead.", Errors.quote(unreadable.get().name()));
-}
-return batch.drain(Native.allocator());
+    if (unreadable.isPresent()) {
+      throw Errors.invalid(
+          "Lance cannot evaluate an expression on column %s, which has so many NULL or empty lists. Compute the column with a function instead.",
+          Errors.quote(unreadable.get().name()));
+    }
+    return batch.drain(Native.allocator());
   }
 
   private static Type read(BatchReader reader, int count, Out results) throws IOException {

@@ -1,6 +1,6 @@
 package io.lancebeam.io.internal.lance;
+
 import static java.util.Objects.requireNonNull;
-import java.util.Collections;
 
 import io.lancebeam.io.internal.cells.Out;
 import io.lancebeam.io.internal.lance.Schemas.Numbered;
@@ -10,6 +10,7 @@ import io.lancebeam.io.internal.table.TableState;
 import io.lancebeam.io.internal.types.Column;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -68,9 +69,14 @@ final class Operations {
             .filter(fragment -> byFragment.containsKey(fragment.getId()))
             .map(
                 fragment -> {
-NewFile file = requireNonNull(byFragment.get(fragment.getId()));
-return withFile(fragment, file, updated, replaced(edit.updated(), file, base.state()), base.state());
-})
+                  NewFile file = requireNonNull(byFragment.get(fragment.getId()));
+                  return withFile(
+                      fragment,
+                      file,
+                      updated,
+                      replaced(edit.updated(), file, base.state()),
+                      base.state());
+                })
             .toList();
     return Update.builder()
         .removedFragmentIds(List.of(FENCE))
@@ -220,10 +226,13 @@ return withFile(fragment, file, updated, replaced(edit.updated(), file, base.sta
   }
 
   /** The ids of the columns that a file holds, which may be only some of the updated ones. */
-private static List<Integer> replaced(List<Column> updated, NewFile file, TableState table) {
-  List<Integer> held = file.fields().stream().map(table.fieldIds(updated)::get).toList();
-  return table.fieldIds(updated.stream().filter(column -> !Collections.disjoint(held, table.column(column.name()).fieldIds())).toList());
-}
+  private static List<Integer> replaced(List<Column> updated, NewFile file, TableState table) {
+    List<Integer> held = file.fields().stream().map(table.fieldIds(updated)::get).toList();
+    return table.fieldIds(
+        updated.stream()
+            .filter(column -> !Collections.disjoint(held, table.column(column.name()).fieldIds()))
+            .toList());
+  }
 
   private static List<Integer> ids(List<Numbered> fields) {
     return fields.stream().flatMap(field -> field.ids().stream()).toList();

@@ -16,7 +16,7 @@ public final class LanceSource {
   private static final int SAMPLE_BYTES = 4 << 20;
 
   /** A slice of a scan. */
-public record TableSplit(Scan scan, Scan.Slice slice, long bytes) implements Split {
+  public record TableSplit(Scan scan, Scan.Slice slice, long bytes) implements Split {
     @Override
     public long rows() {
       return scan.filter() == null ? slice.rows() : -1;
@@ -35,7 +35,8 @@ public record TableSplit(Scan scan, Scan.Slice slice, long bytes) implements Spl
     Scanners.check(scan);
     TableState table = OpenTable.shared(scan.snapshot()).state();
     return scan.slices(table).stream()
-        .map( slice ->
+        .map(
+            slice ->
                 new TableSplit(
                     scan,
                     slice,
@@ -62,9 +63,7 @@ public record TableSplit(Scan scan, Scan.Slice slice, long bytes) implements Spl
             .<Split>map(
                 split ->
                     new TableSplit(
-                        scan,
-                        split.slice(),
-                        Math.max(split.bytes(), split.rows() * sampled)))
+                        scan, split.slice(), Math.max(split.bytes(), split.rows() * sampled)))
             .toList(),
         table.snapshot().toString());
   }

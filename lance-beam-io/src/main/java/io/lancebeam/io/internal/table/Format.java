@@ -46,10 +46,14 @@ public record Format(String version) implements Serializable {
   }
 
   /** Whether nested values are stored by levels, as they are from format 2.1 on. */
-  public boolean isStructural() { return !version.equals("2.0"); }
+  public boolean isStructural() {
+    return !version.equals("2.0");
+  }
 
   /** Format 2.0 turns a NULL struct into a struct of NULLs. */
-  public boolean keepsNullStructs() { return isStructural(); }
+  public boolean keepsNullStructs() {
+    return isStructural();
+  }
 
   public Layout layout() {
     return version.equals("2.2") ? Layout.BLOB_V2 : Layout.BLOB_V1;
@@ -102,7 +106,8 @@ public record Format(String version) implements Serializable {
       return "a struct needs at least one field";
     } else if (type.kind() == Kind.STRUCT && isNew && field.nullable() && !keepsNullStructs()) {
       return "this format cannot hold a NULL struct. Use format 2.1 or later";
-    } else if (isStructural() && type.isRepeated()
+    } else if (isStructural()
+        && type.isRepeated()
         && type.contains(
             inner ->
                 inner.kind() == Kind.FIXED_LIST && inner.element().type().kind() == Kind.BOOLEAN)) {

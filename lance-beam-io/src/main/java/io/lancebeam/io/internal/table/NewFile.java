@@ -1,9 +1,9 @@
 package io.lancebeam.io.internal.table;
-import java.util.function.UnaryOperator;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * A data file that a worker wrote, and that no version names yet.
@@ -30,8 +30,17 @@ public record NewFile(
     return fragment == NEW_FRAGMENT;
   }
 
-/** The same file, with other numbers for its fields. */
-public NewFile renumbered(UnaryOperator<Integer> number) {
- return new NewFile(fragment, order, name, rows, bytes, fields.stream().map(number).toList(), columnIndices, majorVersion, minorVersion);
-}
+  /** The same file, with other numbers for its fields. */
+  public NewFile renumbered(UnaryOperator<Integer> number) {
+    return new NewFile(
+        fragment,
+        order,
+        name,
+        rows,
+        bytes,
+        fields.stream().map(number).toList(),
+        columnIndices,
+        majorVersion,
+        minorVersion);
+  }
 }

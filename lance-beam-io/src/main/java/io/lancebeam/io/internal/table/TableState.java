@@ -58,11 +58,11 @@ public record TableState(
   }
 
   /** The ids of the columns and of all fields below them, in the order that a file numbers them. */
-public List<Integer> fieldIds(List<Column> columns) {
- return columns.stream().flatMap(column -> column(column.name()).fieldIds().stream()).toList();
-}
+  public List<Integer> fieldIds(List<Column> columns) {
+    return columns.stream().flatMap(column -> column(column.name()).fieldIds().stream()).toList();
+  }
 
-public FragmentState fragment(int id) {
+  public FragmentState fragment(int id) {
     return requireNonNull(fragments.get(id));
   }
 

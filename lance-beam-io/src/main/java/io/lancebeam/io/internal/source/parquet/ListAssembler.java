@@ -87,6 +87,4 @@ final class ListAssembler extends Assembler {
       bytes[cell] = Cells.VALUE;
     }
   }
-
-  
 }

@@ -1,31 +1,26 @@
 package io.lancebeam.io.internal.source.parquet;
-import io.lancebeam.testing.Surroundings;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import io.lancebeam.io.internal.source.OpenSource;
+import io.lancebeam.testing.Surroundings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
 /** The files of apache/parquet-testing, which many different writers made. */
 class ParquetCorpusTest {
-  
 
   /** The second reader wraps this file's values around. */
   private static final String SPARK = "int96_from_spark.parquet";
-
-  
 
   private static List<Path> files(String suffix) throws IOException {
     try (Stream<Path> all = Files.list(Surroundings.sharedData("parquet"))) {

@@ -1,17 +1,16 @@
 package io.lancebeam.io.internal.source.text;
-import io.lancebeam.testing.Surroundings;
 
 import static io.lancebeam.io.internal.source.text.TextFixture.csv;
 import static io.lancebeam.io.internal.source.text.TextFixture.gzip;
 import static io.lancebeam.io.internal.source.text.TextFixture.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lancebeam.io.InvalidInputException;
 import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.testing.Surroundings;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;

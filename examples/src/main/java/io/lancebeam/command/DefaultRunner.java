@@ -1,0 +1,64 @@
+package io.lancebeam.command;
+
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Sets Spark up for the writing commands, as far as the user's flags and settings leave it open.
+ */
+final class DefaultRunner {
+  /** The heap that a thread of embedded Spark needs at the default memory budget. */
+  private static final long HEAP_PER_THREAD = 400L << 20;
+
+  /** Kryo reads a shuffle in larger steps than Java's serializer, and keeps none of it. */
+  private static final Map<String, String> EVERYWHERE =
+      Map.of(
+          "spark.serializer", "org.apache.spark.serializer.KryoSerializer",
+          "spark.kryoserializer.buffer.max", "2047m");
+
+  private static final Map<String, String> EMBEDDED =
+      Map.of(
+          "spark.ui.enabled", "false",
+          "spark.driver.host", "127.0.0.1",
+          "spark.driver.bindAddress", "127.0.0.1",
+          "spark.shuffle.compress", "false",
+          "spark.shuffle.spill.compress", "false");
+
+  private DefaultRunner() {}
+
+  /** Spark is embedded unless spark-submit or a flag names a master. */
+  static void addTo(List<String> flags) {
+    addIfAbsent(flags, "--runner", "SparkRunner");
+    if (!flags.contains("--runner=SparkRunner")) {
+      return;
+    }
+    // The command's pipelines read each group once, so even a hot key's need not fit the heap.
+    addIfAbsent(flags, "--preferGroupByKeyToHandleHugeValues", "true");
+    EVERYWHERE.forEach(System.getProperties()::putIfAbsent);
+    String submitted = System.getProperty("spark.jars", "");
+    if (!submitted.isEmpty()) {
+      // Beam would send the whole classpath, which is all of Spark, to the executors.
+      addIfAbsent(flags, "--filesToStage", ownJar());
+    }
+    Runtime runtime = Runtime.getRuntime();
+    long threads =
+        Math.max(1, Math.min(runtime.availableProcessors(), runtime.maxMemory() / HEAP_PER_THREAD));
+    if (System.getProperty("spark.master") == null
+        && addIfAbsent(flags, "--sparkMaster", "local[" + threads + "]")) {
+      EMBEDDED.forEach(System.getProperties()::putIfAbsent);
+    }
+  }
+
+  private static String ownJar() {
+    return Path.of(
+            URI.create(Main.class.getProtectionDomain().getCodeSource().getLocation().toString()))
+        .toString();
+  }
+
+  private static boolean addIfAbsent(List<String> flags, String name, String value) {
+    return flags.stream().noneMatch(flag -> flag.split("=", 2)[0].equals(name))
+        && flags.add(name + "=" + value);
+  }
+}

@@ -1,0 +1,135 @@
+package io.lancebeam.runnertests.s3;
+
+import static io.lancebeam.testing.TestTable.row;
+import static io.lancebeam.testing.TestTable.rows;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lancebeam.testing.Surroundings;
+import io.lancebeam.testing.TestTable;
+import java.io.BufferedReader;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The bundled jar under spark-submit, on the cluster that {@code .ci/spark-cluster} starts. */
+class SparkClusterTest {
+  private static final int ROWS = 60_000;
+  private static final String TAGS = "biz_key: string, tag_0: string";
+
+  @TempDir Path folder;
+
+  @Test
+  @Timeout(value = 10, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void tagsATableFromAnotherThoughAnExecutorIsKilled() throws Exception {
+    String master =
+        Surroundings.variable("LANCE_BEAM_SPARK_MASTER", "run the build under .ci/spark-cluster");
+    String bucket = S3.newFolder();
+    TestTable a =
+        new TestTable(bucket + "/a.lance", S3.options())
+            .fragmentRows(ROWS / 12)
+            .create("biz_key: string", rows(ROWS, i -> row("k" + i)));
+    TestTable b =
+        new TestTable(bucket + "/b.lance", S3.options())
+            .fragmentRows(ROWS / 4)
+            .create(TAGS, rows(ROWS, i -> row("k" + 2 * i, "old" + 2 * i)));
+    List<String> job =
+        List.of(
+            "--table=" + a.uri(),
+            "--key=biz_key",
+            "--columns=tag_0",
+            "--strategy=bucketed",
+            "--lanceReportLocation=" + bucket + "/reports");
+
+    // The third stage writes the files, from shuffled rows that both executors hold.
+    String log =
+        submit(
+            master,
+            "add-columns",
+            b.uri(),
+            job,
+            Pattern.compile("Starting task 1\\.0 in stage 2\\.0"));
+    assertThat(log)
+        .contains(
+            "Lost executor",
+            "\"versionAfter\":2",
+            "\"rowsMatched\":" + ROWS / 2,
+            "\"fragmentsWritten\":12");
+    assertThat(a.version()).isEqualTo(2);
+    assertThat(a.read()).isEqualTo(rows(ROWS, i -> row("k" + i, i % 2 == 0 ? "old" + i : null)));
+
+    String changes = S3.parquet(folder, TAGS, rows(ROWS, i -> row("k" + 3 * i, "new" + 3 * i)));
+    submit(master, "update-columns", changes, job, null);
+    assertThat(a.version()).isEqualTo(3);
+    assertThat(a.read())
+        .isEqualTo(
+            rows(ROWS, i -> row("k" + i, i % 3 == 0 ? "new" + i : i % 2 == 0 ? "old" + i : null)));
+  }
+
+  /**
+   * Runs a command as the manual says, kills an executor at a line of the log, and returns the log.
+   */
+  private String submit(
+      String master, String command, String source, List<String> flags, Pattern killAt)
+      throws Exception {
+    String jar = Surroundings.ROOT.resolve("bundle/target/lance-beam-bundle-0.1.0.jar").toString();
+    String quick = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.io.tmpdir=" + folder;
+    List<String> words =
+        new ArrayList<>(
+            List.of(
+                System.getenv("SPARK_HOME") + "/bin/spark-submit",
+                "--master",
+                master,
+                "--driver-class-path",
+                jar,
+                "--conf",
+                "spark.executor.extraClassPath=" + jar,
+                "--conf",
+                "spark.scheduler.minRegisteredResourcesRatio=1",
+                "--conf",
+                "spark.cores.max=2",
+                "--conf",
+                "spark.ui.enabled=false",
+                "--conf",
+                "spark.driver.host=127.0.0.1",
+                "--conf",
+                "spark.executor.extraJavaOptions=" + quick,
+                "--driver-java-options",
+                quick,
+                jar,
+                command,
+                "--json",
+                "--source=" + source,
+                S3.options().entrySet().stream()
+                    .map(Object::toString)
+                    .collect(Collectors.joining(",", "--storageOptions=", ""))));
+    words.addAll(flags);
+    Process driver =
+        new ProcessBuilder(words).directory(folder.toFile()).redirectErrorStream(true).start();
+    try (BufferedReader lines = driver.inputReader(UTF_8)) {
+      StringBuilder log = new StringBuilder();
+      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+        log.append(line).append('\n');
+        if (killAt != null && killAt.matcher(line).find()) {
+          killAnExecutor();
+        }
+      }
+      System.out.println(log);
+      assertThat(driver.waitFor()).as("%s", log).isZero();
+      return log.toString();
+    } finally {
+      driver.destroyForcibly();
+    }
+  }
+
+  private static void killAnExecutor() {
+    long worker = Long.parseLong(System.getenv("LANCE_BEAM_SPARK_WORKERS").split(" ", 2)[0]);
+    ProcessHandle.of(worker).orElseThrow().children().findFirst().orElseThrow().destroyForcibly();
+  }
+}
