@@ -59,6 +59,13 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- Beam's worker needs it, and finds it in its container when it is not embedded. -->
+    <dependency>
+      <groupId>com.github.jbellis</groupId>
+      <artifactId>jamm</artifactId>
+      <version>0.4.0</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>

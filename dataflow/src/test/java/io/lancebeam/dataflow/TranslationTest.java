@@ -136,7 +136,8 @@ class TranslationTest {
 
     JsonNode job = new ObjectMapper().readTree(template.toFile());
     assertThat(job.path("type").asText()).isEqualTo("JOB_TYPE_BATCH");
-    assertThat(job.path("steps").findValuesAsText("user_name"))
+    assertThat(job.path("steps").findValues("user_name"))
+        .map(step -> step.path("value").asText())
         .anyMatch(step -> step.endsWith("/Commit"));
     assertThat(job.path("steps").findValuesAsText("kind")).contains("ParallelRead", "ParallelDo");
     assertThat(job.toString())

@@ -67,7 +67,12 @@ public final class Main {
   }
 
   private static String describe(Throwable cause) {
-    if (isOurs(cause)) {
+    StackTraceElement[] trace = cause.getStackTrace();
+    boolean explained =
+        cause instanceof IllegalStateException
+            && trace.length > 0
+            && trace[0].getClassName().startsWith("io.lancebeam.");
+    if (isOurs(cause) || explained) {
       return String.valueOf(cause.getMessage());
     }
     String hint =

@@ -55,8 +55,9 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>Each transform is one job: it makes one version of the table or none, however often its steps
- * are retried. It keeps what other writers commit meanwhile, or else fails with a {@link io.lancebeam.io.ConflictException}. A pipeline has one job for each table. Whatever can be known when the
- * pipeline is built fails then, with an {@link InvalidInputException}.
+ * are retried. It keeps what other writers commit meanwhile, or else fails with a {@link
+ * io.lancebeam.io.ConflictException}. A pipeline has one job for each table. Whatever can be known
+ * when the pipeline is built fails then, with an {@link InvalidInputException}.
  */
 public final class LanceEvolve {
   private LanceEvolve() {}

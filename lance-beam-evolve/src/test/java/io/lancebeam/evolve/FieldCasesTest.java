@@ -142,22 +142,18 @@ class FieldCasesTest {
   }
 
   @Test
-  void anExpressionOnSparseListsBelowNullStructsIsRefusedButNeverAnAbort() {
+  void anExpressionOnSparseListsBelowNullStructsIsEvaluatedInSmallerBatches() {
     TestTable table = ids("2.1", 1000);
     run(
         LanceEvolve.computeColumns(table.table(), (RowFunction) row -> Map.of("l", List.of(1, 2)))
             .withInputs("id")
             .withOutput("s", ColumnType.parse("struct<l: list<int32>>"))
             .withFilter("id % 2 = 0"));
-    LanceEvolve.ComputeColumns expression =
-        LanceEvolve.computeColumn(table.table(), "absent", "s IS NULL");
-    assertRefused(
-        table,
-        () -> run(expression.withFilter("id % 2 = 1 OR id % 100 = 0")),
-        "'s'",
-        "with a function instead");
-    run(expression);
-    assertThat(table.read("absent")).isEqualTo(rows(1000, i -> row(i % 2 == 1)));
+    run(
+        LanceEvolve.computeColumn(table.table(), "absent", "s IS NULL")
+            .withFilter("id % 2 = 1 OR id % 100 = 0"));
+    assertThat(table.read("absent"))
+        .isEqualTo(rows(1000, i -> row(i % 2 == 1 || i % 100 == 0 ? i % 2 == 1 : null)));
   }
 
   @Test

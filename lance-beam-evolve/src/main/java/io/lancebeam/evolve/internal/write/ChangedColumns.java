@@ -26,7 +26,7 @@ public final class ChangedColumns {
   /** Does as {@link ColumnFileWriter#write}, but may ask for the rows twice. */
   public static Tally write(ColumnTarget target, int fragment, Supplier<SortedRows> rows) {
     List<Column> all = target.columns();
-    if (!target.merges() || all.size() == 1 || target.job().dryRun()) {
+    if (!target.merges() || all.size() <= 1 || target.job().dryRun()) {
       return ColumnFileWriter.write(target, fragment, rows.get());
     }
     BitSet changed = find(target, fragment, rows.get());

@@ -98,6 +98,7 @@ public final class Expressions {
     }
     Optional<Column> unreadable = Encodings.unreadable(columns, batch);
     if (unreadable.isPresent()) {
+      // The caller halves a batch that fails, and small ones are never too sparse.
       throw Errors.invalid(
           "Lance cannot evaluate an expression on column %s, which has so many NULL or empty lists. Compute the column with a function instead.",
           Errors.quote(unreadable.get().name()));
