@@ -8,6 +8,7 @@ import io.lancebeam.io.WriteReport;
 import java.io.UncheckedIOException;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
@@ -102,9 +103,9 @@ public final class Display {
     } else if (value instanceof byte[] bytes) {
       return Base64.getEncoder().encodeToString(bytes);
     } else if (value instanceof LocalDateTime time) {
-      return java.time.format.DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);
+      return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);
     } else if (value instanceof LocalTime time) {
-      return java.time.format.DateTimeFormatter.ISO_LOCAL_TIME.format(time);
+      return DateTimeFormatter.ISO_LOCAL_TIME.format(time);
     }
     return value == null || value instanceof Number || value instanceof Boolean
         ? value

@@ -153,7 +153,9 @@ class FieldCasesTest {
         LanceEvolve.computeColumn(table.table(), "absent", "s IS NULL")
             .withFilter("id % 2 = 1 OR id % 100 = 0"));
     assertThat(table.read("absent"))
-        .isEqualTo(rows(1000, i -> row(i % 2 == 1 || i % 100 == 0 ? i % 2 == 1 : null)));
+        .isEqualTo(
+            rows(
+                1000, i -> row((i % 2 == 1 || i % 100 == 0) ? Boolean.valueOf(i % 2 == 1) : null)));
   }
 
   @Test

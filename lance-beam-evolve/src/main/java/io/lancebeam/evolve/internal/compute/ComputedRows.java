@@ -1,5 +1,6 @@
 package io.lancebeam.evolve.internal.compute;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.lancebeam.evolve.internal.sort.SortedRows;
 import io.lancebeam.evolve.internal.write.Finished.BadRow;
@@ -130,9 +131,7 @@ final class ComputedRows extends SortedRows {
   private void reject(int row, Exception cause) {
     in.at(inputs.array(), inputAt[row]);
     ObjectNode input =
-        com.fasterxml.jackson.databind.node.JsonNodeFactory.instance
-            .objectNode()
-            .put(Addresses.ROW_ADDRESS.name(), addresses[row]);
+        JsonNodeFactory.instance.objectNode().put(Addresses.ROW_ADDRESS.name(), addresses[row]);
     for (Column column : recipe.inputs()) {
       Object value = ValueDecoder.of(column.type()).read(in);
       input.put(

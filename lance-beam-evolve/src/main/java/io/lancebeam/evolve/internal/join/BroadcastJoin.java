@@ -23,6 +23,7 @@ import org.apache.beam.sdk.values.PCollectionTuple;
 import org.apache.beam.sdk.values.PCollectionView;
 import org.apache.beam.sdk.values.TupleTag;
 import org.apache.beam.sdk.values.TupleTagList;
+import org.joda.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** Gives every worker the whole source, so that the table's rows are not shuffled. */
@@ -130,7 +131,7 @@ final class BroadcastJoin {
       if (counts.equals(Tally.EMPTY)) {
         return;
       }
-      org.joda.time.Instant end = GlobalWindow.INSTANCE.maxTimestamp();
+      Instant end = GlobalWindow.INSTANCE.maxTimestamp();
       context.output(new Joined.Counts(counts), end, GlobalWindow.INSTANCE);
       context.output(MATCHED, KV.of(0L, matched.toByteArray()), end, GlobalWindow.INSTANCE);
     }

@@ -1,9 +1,15 @@
 package io.lancebeam.io.internal.cells;
 
 import java.io.InputStream;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 
 /** A position in a byte array, from which it reads what {@link Out} wrote. */
 public final class In {
+  private static final VarHandle INT =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+
   private byte[] bytes;
   private int position;
 
@@ -45,7 +51,7 @@ public final class In {
   }
 
   public int readInt() {
-    return (int) Out.INT.get(bytes, skip(4));
+    return (int) INT.get(bytes, skip(4));
   }
 
   public long readLong() {

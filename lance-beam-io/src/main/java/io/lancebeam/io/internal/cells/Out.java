@@ -9,8 +9,7 @@ import java.util.Arrays;
 
 /** A growing byte array to append to. Numbers are little-endian. */
 public final class Out {
-  static final VarHandle INT =
-      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+
   static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
@@ -75,12 +74,6 @@ public final class Out {
   public void writeByte(int value) {
     ensure(1);
     bytes[size++] = (byte) value;
-  }
-
-  public void writeInt(int value) {
-    ensure(4);
-    INT.set(bytes, size, value);
-    size += 4;
   }
 
   public void writeLong(long value) {

@@ -22,6 +22,7 @@ import org.apache.beam.sdk.transforms.windowing.GlobalWindows;
 import org.apache.beam.sdk.transforms.windowing.Window;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.Row;
+import org.apache.beam.sdk.values.WindowingStrategy;
 import org.jspecify.annotations.Nullable;
 
 /** Packs rows into chunks: byte arrays of whole rows, one after another. */
@@ -88,9 +89,7 @@ public final class Chunks {
   /** Packs the elements of a collection that passed {@link #checkRows}, in the global window. */
   public static <T> PCollection<byte[]> pack(PCollection<T> input, String name, RowPacker packer) {
     PCollection<T> global =
-        input
-                .getWindowingStrategy()
-                .equals(org.apache.beam.sdk.values.WindowingStrategy.globalDefault())
+        input.getWindowingStrategy().equals(WindowingStrategy.globalDefault())
             ? input
             : input.apply(
                 name + "InOneWindow",
