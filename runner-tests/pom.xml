@@ -35,7 +35,7 @@
       <exclusions>
         <exclusion>
           <groupId>org.apache.beam</groupId>
-          <artifactId>beam-sdks-java-io-*</artifactId>
+          <artifactId>beam-sdks-java-io-google-cloud-platform</artifactId>
         </exclusion>
         <exclusion>
           <groupId>org.apache.beam</groupId>

@@ -106,7 +106,8 @@ public final class BeamTypes {
   }
 
   private static Column toColumn(String name, FieldType beam, String owner) {
-    return Column.of(name, toType(beam, owner)).withNullable(beam.getNullable());
+    // Not getNullable, whose return type differs between releases of Beam.
+    return Column.of(name, toType(beam, owner)).withNullable(beam.equals(beam.withNullable(true)));
   }
 
   private static Type toType(FieldType beam, String owner) {
