@@ -23,7 +23,9 @@ public final class LanceSparkEngine implements Engine {
         .set("spark.sql.catalog.lance", "org.lance.spark.LanceNamespaceSparkCatalog")
         .set("spark.sql.catalog.lance.impl", "dir")
         .set("spark.sql.catalog.lance.root", Path.of("").toAbsolutePath().toString())
-        .set("spark.sql.catalog.lance.single_level_ns", "true");
+        .set("spark.sql.catalog.lance.single_level_ns", "true")
+        .setIfMissing("spark.sql.catalog.lance.use_queued_write_buffer", "true")
+        .setIfMissing("spark.sql.catalog.lance.batch_size", "16384");
   }
 
   @Override
