@@ -34,8 +34,7 @@ final class DefaultRunner {
     if (!flags.contains("--runner=SparkRunner")) {
       return;
     }
-    // The command's pipelines read each group once, so even a hot key's need not fit the heap.
-    addIfAbsent(flags, "--preferGroupByKeyToHandleHugeValues", "true");
+    
     EVERYWHERE.forEach(System.getProperties()::putIfAbsent);
     String submitted = System.getProperty("spark.jars", "");
     if (!submitted.isEmpty()) {

@@ -11,8 +11,6 @@ import org.apache.beam.sdk.options.PipelineOptionsFactory;
 enum Runner {
   DIRECT("--runner=DirectRunner"),
   SPARK("--runner=SparkRunner --sparkMaster=local[2] --enableSparkMetricSinks=false"),
-  /** As the command runs it: each group can be read only once. */
-  SPARK_STREAMING_GROUPS(SPARK.flags + " --preferGroupByKeyToHandleHugeValues"),
   FLINK("--runner=FlinkRunner --flinkMaster=[local] --parallelism=2");
 
   private final String flags;

@@ -40,22 +40,17 @@ public final class GroupByFragment {
             .mapToLong(FragmentState::physicalRows)
             .max()
             .orElse(0);
-    // Spark holds a whole group on the heap. Where that surely fits, one shuffle is enough.
-    boolean fits =
-        rowBytes.isPresent()
-            && (double) largest * (rowBytes.getAsLong() + Parcels.ROW_OVERHEAD)
-                <= job.memoryBudget() * 0.75;
+    // A runner may hold a whole group on the heap. Where that surely fits, one shuffle is enough.
+ boolean fits = Shuffle.streams(values.getPipeline()) || (rowBytes.isPresent() && (double) largest * (rowBytes.getAsLong() + Parcels.ROW_OVERHEAD) <= job.memoryBudget() * 0.75);
     PCollection<KV<Long, byte[]>> chunks =
         values.apply(
             "PackByFragment", ParDo.of(new Route(job, !fits, Set.copyOf(finished.keySet()))));
     if (!fits) {
       chunks =
-          Shuffle.group(chunks, "GroupByRange")
-              .apply("StageRanges", ParDo.of(new StageRanges(target)));
+          Shuffle.reduce(chunks, "StageRanges", new StageRanges(target));
     }
     PCollection<Tally> written =
-        Shuffle.group(chunks, "GroupByFragment")
-            .apply("WriteFiles", ParDo.of(new WriteGroups(target, inserted, checkpoints)))
+        Shuffle.reduce(chunks, "WriteFiles", new WriteGroups(target, inserted, checkpoints))
             .setCoder(Tally.CODER);
     if (finished.isEmpty()) {
       return List.of(written);

@@ -11,7 +11,7 @@ import org.apache.beam.sdk.util.SerializableUtils;
 
 /**
  * The keys and chunks of the shuffle by fragment. A chunk's first byte tells what it holds: rows
- * (each a varint offset and sized cells), or a serialized run or tally. Inserts are bare rows.
+ * (each a varint offset and sized cells), or a serialized run. Inserts are bare rows, and notes are as their {@link Settlement} packs them.
  *
  * <p>A key's low 32 bits are the fragment. Its high bits are 0 for rows that go to the writer as
  * they are, and otherwise name a range of rows that is sorted and staged first.
@@ -20,8 +20,8 @@ final class Parcels {
   static final byte ROWS = 0;
   static final byte RUN = 1;
 
-  /** The key of all tallies. Keys below it are groups of inserts. */
-  static final long TALLIES = -1;
+  /** The key of all notes. Keys below it are groups of inserts. */
+  static final long NOTES = -1;
 
   /** What the sorter needs for a row, beside its cells. */
   static final int ROW_OVERHEAD = 32;
@@ -54,25 +54,17 @@ final class Parcels {
     return (int) key;
   }
 
-  static byte[] pack(Serializable value) {
-    byte[] bytes = SerializableUtils.serializeToByteArray(value);
+  static byte[] pack(Run run) {
+    byte[] bytes = SerializableUtils.serializeToByteArray(run);
     return ByteBuffer.allocate(1 + bytes.length).put(RUN).put(bytes).array();
   }
 
-  static <T> T unpack(byte[] chunk, Class<T> type) {
-    return type.cast(
-        SerializableUtils.deserializeFromByteArray(
-            Arrays.copyOfRange(chunk, 1, chunk.length), type.getName()));
-  }
-
-  /** Feeds a group's rows and runs to a sorter. */
-  static void sort(Iterable<byte[]> chunks, Sorter sorter) {
-    for (byte[] chunk : chunks) {
-      if (chunk[0] == ROWS) {
-        sorter.add(new In().at(chunk, 1));
-      } else {
-        sorter.add(unpack(chunk, Run.class));
-      }
+  /** Feeds a chunk of rows, or a run, to a sorter. */
+  static void sort(byte[] chunk, Sorter sorter) {
+    if (chunk[0] == ROWS) {
+      sorter.add(new In().at(chunk, 1));
+    } else {
+      sorter.add((Run) SerializableUtils.deserializeFromByteArray(Arrays.copyOfRange(chunk, 1, chunk.length), "a run"));
     }
   }
 }

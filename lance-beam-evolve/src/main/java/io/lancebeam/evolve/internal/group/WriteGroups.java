@@ -1,4 +1,7 @@
 package io.lancebeam.evolve.internal.group;
+import java.util.function.Consumer;
+import io.lancebeam.evolve.internal.join.Reducer;
+import io.lancebeam.evolve.internal.join.Settlement;
 
 import io.lancebeam.evolve.internal.sort.Sorter;
 import io.lancebeam.evolve.internal.write.ChangedColumns;
@@ -12,63 +15,67 @@ import io.lancebeam.io.internal.write.FragmentWriter;
 import java.util.List;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.values.KV;
-
 /** Writes what was grouped: a fragment's column file, or new fragments of inserted rows. */
-final class WriteGroups extends DoFn<KV<Long, Iterable<byte[]>>, Tally> {
-  private static final long serialVersionUID = 1L;
-
-  private final ColumnTarget target;
-  private final List<Column> inserted;
-  private final Checkpoints checkpoints;
-
-  WriteGroups(ColumnTarget target, List<Column> inserted, Checkpoints checkpoints) {
-    this.target = target;
-    this.inserted = inserted;
-    this.checkpoints = checkpoints;
+record WriteGroups(ColumnTarget target, List<Column> inserted, Checkpoints checkpoints)
+    implements Reducer<Tally> {
+  @Override
+  public Group<Tally> open(long key) {
+    return key >= 0 ? fragment(key) : key == Parcels.NOTES ? settle() : insert(key);
   }
 
-  @ProcessElement
-  public void process(@Element KV<Long, Iterable<byte[]>> group, OutputReceiver<Tally> out) {
-    long key = group.getKey();
-    Iterable<byte[]> chunks = group.getValue();
-    target
-        .job()
-        .outcomes()
-        .watch(
-            () ->
-                out.output(
-                    key >= 0
-                        ? fragment(Parcels.fragment(key), chunks)
-                        : key == Parcels.TALLIES ? sum(chunks) : insert(-key, chunks)));
+  private Group<Tally> fragment(long key) {
+    return new SortedGroup<>(target.job(), key) {
+      @Override
+      public void finish(Consumer<Tally> out) {
+        Tally written = ChangedColumns.write(target, fragment, sorter::finish);
+        out.accept(checkpoints.save(fragment, "", Finished.of(written)).tally());
+      }
+    };
   }
 
-  private Tally fragment(int fragment, Iterable<byte[]> chunks) {
-    try (Sorter sorter = new Sorter(target.job(), fragment)) {
-      Parcels.sort(chunks, sorter);
-      return checkpoints
-          .save(fragment, "", Finished.of(ChangedColumns.write(target, fragment, sorter::finish)))
-          .tally();
-    }
+  private Group<Tally> settle() {
+    Settlement settlement = new Settlement();
+    return new Group<>() {
+      @Override
+      public void add(byte[] note) {
+        settlement.add(note);
+      }
+
+      @Override
+      public void finish(Consumer<Tally> out) {
+        out.accept(settlement.finish(rows -> {
+          try (Group<Tally> inserts = insert(Parcels.NOTES)) {
+            inserts.add(rows);
+            inserts.finish(out);
+          }
+        }));
+      }
+    };
   }
 
-  private static Tally sum(Iterable<byte[]> chunks) {
-    Tally sum = Tally.EMPTY;
-    for (byte[] chunk : chunks) {
-      sum = sum.plus(Parcels.unpack(chunk, Tally.class));
-    }
-    return sum;
-  }
-
-  private Tally insert(long group, Iterable<byte[]> chunks) {
+  private Group<Tally> insert(long key) {
     TableState table = target.job().state();
     table.checkInsertable(Column.names(inserted));
-    try (FragmentWriter writer =
+    FragmentWriter writer =
         new FragmentWriter(
             new FragmentWriter.Target(
                 target.job(), table.format(), inserted, FragmentWriter.DEFAULT_ROWS),
-            group << 32)) {
-      chunks.forEach(writer::addAll);
-      return writer.finish();
-    }
+            -key << 32);
+    return new Group<>() {
+      @Override
+      public void add(byte[] rows) {
+        writer.addAll(rows);
+      }
+
+      @Override
+      public void finish(Consumer<Tally> out) {
+        out.accept(writer.finish());
+      }
+
+      @Override
+      public void close() {
+        writer.close();
+      }
+    };
   }
 }

@@ -25,138 +25,85 @@ import org.apache.beam.sdk.values.TupleTag;
 import org.apache.beam.sdk.values.TupleTagList;
 import org.joda.time.Instant;
 import org.jspecify.annotations.Nullable;
+/**
+ * Joins with the whole source on every worker, so that the table's rows are not shuffled.
+ *
+ * <p>Its input has exactly one empty chunk, the seed, on which it passes the source on to the
+ * {@link Settlement}. So the source is counted once, even if the table has no rows.
+ */
+final class BroadcastJoin extends DoFn<byte[], Joined> {
+  private static final long serialVersionUID = 1L;
+  private final PCollectionView<Iterable<byte[]>> source;
+  private final KeySpec keys;
+  private final long budget;
+  private final Outcomes outcomes;
+  private transient @Nullable KeyTable rows;
+  private transient @Nullable Prober prober;
 
-/** Gives every worker the whole source, so that the table's rows are not shuffled. */
-final class BroadcastJoin {
-  private static final TupleTag<Joined> JOINED = new TupleTag<>("joined");
-  private static final TupleTag<KV<Long, byte[]>> MATCHED = new TupleTag<>("matched");
-
-  /** The source as a side input. */
-  private record Source(
-      PCollectionView<Iterable<byte[]>> view, KeySpec keys, long budget, Outcomes outcomes)
-      implements Serializable {
-    /** Sorted chunks number the entries alike on every worker. */
-    KeyTable load(Iterable<byte[]> sideInput) {
-      List<byte[]> chunks = new ArrayList<>();
-      long bytes = 0;
-      for (byte[] chunk : sideInput) {
-        chunks.add(chunk);
-        bytes += chunk.length;
-        if (bytes > budget) {
-          throw outcomes.failed(
-              Errors.invalid(
-                  "The source is over %s MiB, too large to broadcast. Use the bucketed strategy, or raise --lanceMemoryMb.",
-                  budget >> 20));
-        }
-      }
-      chunks.sort(Arrays::compare);
-      KeyTable table = new KeyTable(keys, (int) bytes);
-      chunks.forEach(chunk -> table.addAll(new Records(chunk, 0, chunk.length)));
-      return table;
-    }
+  private BroadcastJoin(PCollectionView<Iterable<byte[]>> source, KeySpec keys, Pins pins) {
+    this.source = source;
+    this.keys = keys;
+    this.budget = pins.memoryBudget();
+    this.outcomes = pins.outcomes();
   }
-
-  private BroadcastJoin() {}
 
   static PCollection<Joined> expand(
-      PCollection<byte[]> table, PCollection<byte[]> rows, KeySpec keys, Pins pins) {
-    Source source =
-        new Source(
-            rows.apply("BroadcastSource", View.asIterable()),
-            keys,
-            pins.memoryBudget(),
-            pins.outcomes());
-    PCollectionTuple probed =
-        table.apply(
-            "Probe",
-            ParDo.of(new ProbeFn(source))
-                .withSideInputs(source.view())
-                .withOutputTags(JOINED, TupleTagList.of(MATCHED)));
-    PCollection<KV<Long, byte[]>> seed =
-        table
-            .getPipeline()
-            .apply("NothingMatched", Create.of(KV.of(0L, new byte[0])).withCoder(Shuffle.CODER));
-    PCollection<KV<Long, byte[]>> matched =
-        PCollectionList.of(probed.get(MATCHED).setCoder(Shuffle.CODER))
-            .and(seed)
-            .apply("AllMatchedKeys", Flatten.pCollections());
-    PCollection<Joined> rest =
-        Shuffle.group(matched, "GroupMatchedKeys")
-            .apply("FindUnmatched", ParDo.of(new SettleFn(source)).withSideInputs(source.view()))
-            .setCoder(Joined.CODER);
-    return PCollectionList.of(probed.get(JOINED).setCoder(Joined.CODER))
-        .and(rest)
-        .apply("Joined", Flatten.pCollections());
+      PCollection<byte[]> seededTable, PCollection<byte[]> source, KeySpec keys, Pins pins) {
+    PCollectionView<Iterable<byte[]>> view = source.apply("BroadcastSource", View.asIterable());
+    return seededTable
+        .apply("Probe", ParDo.of(new BroadcastJoin(view, keys, pins)).withSideInputs(view))
+        .setCoder(Joined.CODER);
   }
 
-  /** Emits the pairs, and which of the source's keys matched. */
-  private static final class ProbeFn extends DoFn<byte[], Joined> {
-    private static final long serialVersionUID = 1L;
-
-    private final Source source;
-    private transient @Nullable KeyTable rows;
-    private transient BitSet matched;
-    private transient Tally counts;
-
-    ProbeFn(Source source) {
-      this.source = source;
-    }
-
-    @StartBundle
-    public void start() {
-      matched = new BitSet();
-      counts = Tally.EMPTY;
-    }
-
-    @ProcessElement
-    public void process(ProcessContext context) {
-      if (rows == null) {
-        rows = source.load(context.sideInput(source.view()));
-      }
-      Prober prober = new Prober(rows);
-      byte[] chunk = context.element();
-      Consumer<Joined> out = context::output;
-      for (Records records = new Records(chunk, 0, chunk.length); records.next(); ) {
-        prober.probe(records, out);
-      }
-      prober.flush(out);
-      matched.or(prober.matched());
-      counts = counts.plus(prober.count());
-    }
-
-    @FinishBundle
-    public void finish(FinishBundleContext context) {
-      // The DirectRunner runs empty bundles until the side input is ready; output would keep it
-      // busy.
-      if (counts.equals(Tally.EMPTY)) {
-        return;
-      }
-      Instant end = GlobalWindow.INSTANCE.maxTimestamp();
-      context.output(new Joined.Counts(counts), end, GlobalWindow.INSTANCE);
-      context.output(MATCHED, KV.of(0L, matched.toByteArray()), end, GlobalWindow.INSTANCE);
-    }
+  @StartBundle
+  public void start() {
+    prober = null;
   }
 
-  /** Counts the source's rows, and emits those that matched on no worker. */
-  private static final class SettleFn extends DoFn<KV<Long, Iterable<byte[]>>, Joined> {
-    private static final long serialVersionUID = 1L;
-
-    private final Source source;
-
-    SettleFn(Source source) {
-      this.source = source;
+  @ProcessElement
+  public void process(ProcessContext context) {
+    byte[] chunk = context.element();
+    if (chunk.length == 0) {
+      load(context).forEach(records -> context.output(new Joined.Broadcast(keys, records)));
+      return;
     }
+    if (rows == null) {
+      rows = KeyTable.of(keys, load(context));
+    }
+    if (prober == null) {
+      prober = new Prober(rows);
+    }
+    Consumer<Joined> out = context::output;
+    for (Records records = new Records(chunk, 0, chunk.length); records.next(); ) {
+      prober.probe(records, out);
+    }
+    prober.flush(out);
+  }
 
-    @ProcessElement
-    public void process(ProcessContext context) {
-      BitSet matched = new BitSet();
-      context.element().getValue().forEach(bits -> matched.or(BitSet.valueOf(bits)));
-      KeyTable rows = source.load(context.sideInput(source.view()));
-      byte[] inserts = rows.unmatchedRows(matched);
-      if (inserts.length > 0) {
-        context.output(new Joined.Inserts(0, inserts));
+  private List<byte[]> load(ProcessContext context) {
+    List<byte[]> chunks = new ArrayList<>();
+    long bytes = 0;
+    for (byte[] chunk : context.sideInput(source)) {
+      chunks.add(chunk);
+      bytes += chunk.length;
+      if (bytes > budget) {
+        throw outcomes.failed(
+            Errors.invalid(
+                "The source is over %s MiB, too large to broadcast. Use the bucketed strategy, or raise --lanceMemoryMb.",
+                budget >> 20));
       }
-      context.output(new Joined.Counts(rows.count(matched)));
+    }
+    return chunks;
+  }
+
+  @FinishBundle
+  public void finish(FinishBundleContext context) {
+    // The DirectRunner runs empty bundles until the side input is ready; output would keep it busy.
+    if (prober != null) {
+      context.output(
+          new Joined.Matched(prober.count(), prober.matched()),
+          GlobalWindow.INSTANCE.maxTimestamp(),
+          GlobalWindow.INSTANCE);
     }
   }
 }

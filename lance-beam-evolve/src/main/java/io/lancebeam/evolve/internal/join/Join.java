@@ -16,26 +16,32 @@ public final class Join {
 
   private Join() {}
 
+  /** The table's side of a join, which is asked for once. */
+  @FunctionalInterface
+  public interface TableSide {
+    /** Its chunks. None is empty, except for exactly one if {@code seeded}. */
+    PCollection<byte[]> read(boolean seeded);
+  }
+
   /**
    * Joins the two sides, each of which it consumes once.
    *
    * @param knownBytes the size of the source, if known without the user's hint
    */
   public static PCollection<Joined> expand(
-      PCollection<byte[]> table,
-      long tableBytes,
+      TableSide table, long tableBytes,
       PCollection<byte[]> source,
       OptionalLong knownBytes,
       KeySpec keys,
       Matching matching) {
-    Pins pins = Pins.of(table.getPipeline());
+    Pins pins = Pins.of(source.getPipeline());
     long budget = pins.memoryBudget();
     OptionalLong sourceBytes =
         matching.sourceBytes() > 0 ? OptionalLong.of(matching.sourceBytes()) : knownBytes;
     boolean small = sourceBytes.orElse(Long.MAX_VALUE) <= budget / 16;
     if (matching.strategy() == JoinStrategy.BROADCAST
         || (matching.strategy() == JoinStrategy.AUTO && small)) {
-      return BroadcastJoin.expand(table, source, keys, pins);
+      return BroadcastJoin.expand(table.read(true), source, keys, pins);
     }
     int buckets =
         Math.max(
@@ -43,9 +49,7 @@ public final class Join {
             buckets(tableBytes + sourceBytes.orElse(tableBytes), budget));
     PCollection<KV<Long, byte[]>> both =
         PCollectionList.of(
-                table
-                    .apply(
-                        "BucketTable",
+                table.read(false).apply("BucketTable",
                         ParDo.of(new PartitionByKey(PartitionByKey.TABLE, keys, buckets, budget)))
                     .setCoder(Shuffle.CODER))
             .and(
@@ -55,8 +59,7 @@ public final class Join {
                         ParDo.of(new PartitionByKey(PartitionByKey.SOURCE, keys, buckets, budget)))
                     .setCoder(Shuffle.CODER))
             .apply("BothSides", Flatten.pCollections());
-    return Shuffle.group(both, "GroupByBucket")
-        .apply("JoinBuckets", ParDo.of(new JoinBucket(keys, budget)))
+    return Shuffle.reduce(both, "JoinBuckets", new JoinBucket(keys, budget))
         .setCoder(Joined.CODER);
   }
 

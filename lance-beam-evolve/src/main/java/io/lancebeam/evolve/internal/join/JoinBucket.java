@@ -10,7 +10,7 @@ import org.apache.beam.sdk.values.KV;
  * Joins one bucket. It reads the group once, spilling what is over the budget. If the source's keys
  * do not fit in one hash table, it joins a part of the keys at a time.
  */
-final class JoinBucket extends DoFn<KV<Long, Iterable<byte[]>>, Joined> {
+final class JoinBucket implements Reducer<Joined> {
   private static final long serialVersionUID = 1L;
 
   /** Splitting ends here, since a single key may be over the budget. */
@@ -31,20 +31,32 @@ final class JoinBucket extends DoFn<KV<Long, Iterable<byte[]>>, Joined> {
     this.budget = budget;
   }
 
-  @ProcessElement
-  public void process(@Element KV<Long, Iterable<byte[]>> bucket, OutputReceiver<Joined> out)
-      throws IOException {
-    try (Spool table = new Spool(budget / 4);
-        Spool source = new Spool(budget / 4)) {
-      for (byte[] chunk : bucket.getValue()) {
+  @Override
+  public Group<Joined> open(long bucket) {
+    Spool table = new Spool(budget / 4);
+    Spool source = new Spool(budget / 4);
+    return new Group<>() {
+      @Override
+      public void add(byte[] chunk) {
         (chunk[0] == PartitionByKey.SOURCE ? source : table).add(chunk);
       }
-      join(bucket.getKey().intValue(), table, source, new Part(0, 1), out::output);
-    }
+
+      @Override
+      public void finish(Consumer<Joined> out) {
+        join((int) bucket, table, source, new Part(0, 1), out);
+      }
+
+      @Override
+      public void close() {
+        try (table) {
+          source.close();
+        }
+      }
+    };
   }
 
   private void join(int bucket, Spool table, Spool source, Part part, Consumer<Joined> out)
-      throws IOException {
+       {
     Optional<KeyTable> rows = load(source, part);
     if (rows.isPresent()) {
       probe(bucket, table, rows.get(), part, out);
@@ -60,7 +72,7 @@ final class JoinBucket extends DoFn<KV<Long, Iterable<byte[]>>, Joined> {
   }
 
   /** The part's source rows, unless they are over the budget. */
-  private Optional<KeyTable> load(Spool source, Part part) throws IOException {
+  private Optional<KeyTable> load(Spool source, Part part)  {
     KeyTable rows =
         new KeyTable(keys, (int) Math.min(budget / 2, source.bytes() / part.modulus()) + 16);
     boolean fits =
@@ -73,7 +85,7 @@ final class JoinBucket extends DoFn<KV<Long, Iterable<byte[]>>, Joined> {
   }
 
   private void probe(int bucket, Spool table, KeyTable rows, Part part, Consumer<Joined> out)
-      throws IOException {
+       {
     Prober prober = new Prober(rows);
     table.readWhile(
         chunk -> {

@@ -1,4 +1,5 @@
 package io.lancebeam.evolve.internal.join;
+import java.util.BitSet;
 
 import io.lancebeam.io.internal.cells.In;
 import io.lancebeam.io.internal.job.Tally;
@@ -68,6 +69,24 @@ public sealed interface Joined extends Serializable {
     }
   }
 
+  /** What must come together in one {@link Settlement}. */
+  sealed interface Note extends Joined {}
+
   /** Counts, and failed checks. */
-  record Counts(Tally tally) implements Joined {}
+  record Counts(Tally tally) implements Note {}
+
+  /** What one bundle of a broadcast join counted, and which of the source's entries it matched. */
+  record Matched(Tally tally, BitSet entries) implements Note {}
+
+  /** One chunk of a broadcast source. */
+  final class Broadcast implements Note {
+    private static final long serialVersionUID = 1L;
+    final KeySpec keys;
+    final byte[] records;
+
+    Broadcast(KeySpec keys, byte[] records) {
+      this.keys = keys;
+      this.records = records;
+    }
+  }
 }

@@ -1,4 +1,6 @@
 package io.lancebeam.evolve.internal.join;
+import org.apache.beam.sdk.coders.SerializableCoder;
+import org.apache.beam.sdk.coders.Coder;
 
 import io.lancebeam.io.internal.cells.Out;
 import io.lancebeam.io.internal.job.Tally;
@@ -14,7 +16,8 @@ final class JoinedCoder extends AtomicCoder<Joined> {
   private static final long serialVersionUID = 1L;
   private static final int PAIRS = 0;
   private static final int INSERTS = 1;
-  private static final int COUNTS = 2;
+  private static final int NOTE = 2;
+ private static final Coder<Joined.Note> NOTES = SerializableCoder.of(Joined.Note.class);
 
   @Override
   public void encode(Joined value, OutputStream out) throws IOException {
@@ -33,8 +36,7 @@ final class JoinedCoder extends AtomicCoder<Joined> {
       VarInt.encode(inserts.group, out);
       ByteArrayCoder.of().encode(inserts.rows, out);
     } else {
-      out.write(COUNTS);
-      Tally.CODER.encode(((Joined.Counts) value).tally(), out);
+      out.write(NOTE); NOTES.encode((Joined.Note) value, out);
     }
   }
 
@@ -43,12 +45,12 @@ final class JoinedCoder extends AtomicCoder<Joined> {
     return switch (in.read()) {
       case PAIRS -> Joined.Pairs.inline(ByteArrayCoder.of().decode(in));
       case INSERTS -> new Joined.Inserts(VarInt.decodeInt(in), ByteArrayCoder.of().decode(in));
-      default -> new Joined.Counts(Tally.CODER.decode(in));
+      default -> NOTES.decode(in);
     };
   }
 
   @Override
   public void verifyDeterministic() throws NonDeterministicException {
-    throw new NonDeterministicException(this, "Tallies are serialized Java objects.");
+    throw new NonDeterministicException(this, "Notes are serialized Java objects.");
   }
 }

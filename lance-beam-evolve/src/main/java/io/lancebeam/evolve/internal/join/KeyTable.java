@@ -48,6 +48,13 @@ final class KeyTable {
     this.arena = new Out(expectedBytes);
   }
 
+  /** A table of whole chunks, whose entries have the same numbers in whichever order those come. */
+  static KeyTable of(KeySpec keys, List<byte[]> chunks) {
+    KeyTable table = new KeyTable(keys, chunks.stream().mapToInt(chunk -> chunk.length).sum());
+    chunks.stream().sorted(Arrays::compare).forEach(chunk -> table.addAll(new Records(chunk, 0, chunk.length)));
+    return table;
+  }
+
   void addAll(Records records) {
     while (records.next()) {
       add(records);

@@ -1,4 +1,7 @@
 package io.lancebeam.evolve.internal.join;
+import java.util.function.Consumer;
+import org.apache.beam.sdk.transforms.Create;
+import org.apache.beam.sdk.coders.ByteArrayCoder;
 
 import io.lancebeam.evolve.JoinByBizKey;
 import io.lancebeam.io.internal.Errors;
@@ -37,46 +40,10 @@ import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.beam.sdk.values.Row;
 import org.jspecify.annotations.Nullable;
 
-/** The stages of {@link JoinByBizKey}. Fields other than keys travel in Beam's own encoding. */
+/** The stages of {@link JoinByBizKey}.  */
 public final class RowJoin {
   private static final String TABLE = "the input of JoinByBizKey";
   private static final String SOURCE = "the source of JoinByBizKey";
-
-  /** Some of a row's fields, and their coder. */
-  private record Fields(List<Integer> places, List<Coder<Object>> coders) implements Serializable {
-    @SuppressWarnings("unchecked") // Each coder is given only the values of its own field.
-    static Fields of(Schema schema, List<String> names) {
-      return new Fields(
-          names.stream().map(schema::indexOf).toList(),
-          names.stream()
-              .map(
-                  name ->
-                      (Coder<Object>)
-                          SchemaCoder.coderForFieldType(schema.getField(name).getType()))
-              .toList());
-    }
-
-    void write(Row row, OutputStream out) {
-      try {
-        for (int i = 0; i < places.size(); i++) {
-          coders.get(i).encode(row.getValue(places.get(i)), out);
-        }
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
-
-    void read(In in, List<@Nullable Object> values) {
-      InputStream stream = in.asStream();
-      try {
-        for (int i = 0; i < coders.size(); i++) {
-          values.add(coders.get(i).decode(stream));
-        }
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
-  }
 
   private RowJoin() {}
 
@@ -103,12 +70,11 @@ public final class RowJoin {
             .map(key -> Input.FromRows.carrier(key, key.type(), true))
             .toList();
     KeySpec keys = KeySpec.of(matching, tableKeys, TABLE, sourceColumns, SOURCE, false);
-    Fields leftFields = Fields.of(left, kept);
-    Fields rightFields = Fields.of(right, taken);
+    Fields leftFields = new Fields(left, kept);
+    Fields rightFields = new Fields(right, taken);
     Pins pins = Pins.of(table.getPipeline());
-    PCollection<Joined> pairs =
-        Join.expand(
-            Chunks.pack(table, "PackInput", () -> tableWriter(left, keys, leftFields)),
+    PCollection<byte[]> packed = Chunks.pack(table, "PackInput", () -> tableWriter(left, keys, leftFields));
+ PCollection<Joined> pairs = Join.expand(seeded -> seeded ? withSeed(packed) : packed,
             pins.bytesScanned(),
             Chunks.pack(
                 source, "PackSource", () -> sourceWriter(right, keys, sourceColumns, rightFields)),
@@ -118,11 +84,7 @@ public final class RowJoin {
 
     // The check's empty output joins the rows, so no later step can end before the check has.
     PCollection<Row> checked =
-        pairs
-            .apply("Counts", ParDo.of(new KeepCounts()))
-            .setCoder(KvCoder.of(VarIntCoder.of(), Tally.CODER))
-            .apply("GroupCounts", GroupByKey.create())
-            .apply("Check", ParDo.of(new Check(matching, pins.outcomes())))
+        Shuffle.reduce(pairs.apply("KeepNotes", ParDo.of(new KeepNotes())), "Check", new Check(matching))
             .setRowSchema(joined);
     PCollection<Row> rows =
         pairs
@@ -132,6 +94,12 @@ public final class RowJoin {
         .and(checked)
         .apply("CheckedRows", Flatten.pCollections())
         .setRowSchema(joined);
+  }
+
+  private static PCollection<byte[]> withSeed(PCollection<byte[]> chunks) {
+    return PCollectionList.of(chunks)
+        .and(chunks.getPipeline().apply("Seed", Create.of(List.of(new byte[0])).withCoder(ByteArrayCoder.of())))
+        .apply("WithSeed", Flatten.pCollections());
   }
 
   private static List<String> taken(Schema source, Matching matching, List<String> selected) {
@@ -153,11 +121,10 @@ public final class RowJoin {
   private static BiConsumer<Row, Out> tableWriter(Schema schema, KeySpec keys, Fields fields) {
     BiConsumer<Row, Out> key = Input.FromRows.writer(schema, keys.table(), keys::writeTableKey);
     Out payload = new Out();
-    OutputStream stream = payload.asStream();
+    
     return (row, out) -> {
       key.accept(row, out);
-      payload.clear();
-      fields.write(row, stream);
+      payload.clear(); fields.write(row, payload);
       out.writeSized(payload);
     };
   }
@@ -165,7 +132,7 @@ public final class RowJoin {
   private static BiConsumer<Row, Out> sourceWriter(
       Schema schema, KeySpec keys, List<Column> columns, Fields fields) {
     Out values = new Out();
-    OutputStream stream = values.asStream();
+    
     BiConsumer<Row, Out> record =
         Input.FromRows.writer(
             schema,
@@ -173,38 +140,37 @@ public final class RowJoin {
             keys.sourceRecords(
                 columns, (cells, out) -> out.write(values.array(), 0, values.size())));
     return (row, out) -> {
-      values.clear();
-      fields.write(row, stream);
+      values.clear(); fields.write(row, values);
       record.accept(row, out);
     };
   }
 
-  private static final class KeepCounts extends DoFn<Joined, KV<Integer, Tally>> {
+  private static final class KeepNotes extends DoFn<Joined, KV<Long, byte[]>> {
     private static final long serialVersionUID = 1L;
 
     @ProcessElement
-    public void process(@Element Joined joined, OutputReceiver<KV<Integer, Tally>> out) {
-      if (joined instanceof Joined.Counts counts) {
-        out.output(KV.of(0, counts.tally()));
+    public void process(@Element Joined joined, OutputReceiver<KV<Long, byte[]>> out) {
+      if (joined instanceof Joined.Note note) {
+        out.output(KV.of(0L, Settlement.pack(note)));
       }
     }
   }
 
-  private static final class Check extends DoFn<KV<Integer, Iterable<Tally>>, Row> {
-    private static final long serialVersionUID = 1L;
+  private record Check(Matching matching) implements Reducer<Row> {
+    @Override
+    public Group<Row> open(long key) {
+      Settlement settlement = new Settlement();
+      return new Group<>() {
+        @Override
+        public void add(byte[] note) {
+          settlement.add(note);
+        }
 
-    private final Matching matching;
-    private final Outcomes outcomes;
-
-    Check(Matching matching, Outcomes outcomes) {
-      this.matching = matching;
-      this.outcomes = outcomes;
-    }
-
-    @ProcessElement
-    public void process(@Element KV<Integer, Iterable<Tally>> tallies) {
-      outcomes.watch(
-          () -> matching.check(Tally.sum(tallies.getValue()), false, TABLE, "its source"));
+        @Override
+        public void finish(Consumer<Row> out) {
+          matching.check(settlement.finish(inserts -> {}), false, TABLE, "its source");
+        }
+      };
     }
   }
 
@@ -222,14 +188,13 @@ public final class RowJoin {
     }
 
     @ProcessElement
-    public void process(@Element Joined joined, OutputReceiver<Row> out) {
-      if (joined instanceof Joined.Pairs pairs) {
+    public void process(ProcessContext context) { if (context.element() instanceof Joined.Pairs pairs) {
         pairs.forEach(
             (table, tableLength, source, sourceLength) -> {
               List<@Nullable Object> values = new ArrayList<>(schema.getFieldCount());
               left.read(table, values);
               right.read(source, values);
-              out.output(Row.withSchema(schema).attachValues(values));
+              context.output(Row.withSchema(schema).attachValues(values));
             });
       }
     }

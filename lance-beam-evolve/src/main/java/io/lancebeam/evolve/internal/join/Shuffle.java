@@ -1,4 +1,7 @@
 package io.lancebeam.evolve.internal.join;
+import org.apache.beam.sdk.Pipeline;
+import io.lancebeam.io.internal.job.Pins;
+import io.lancebeam.io.internal.job.Outcomes;
 
 import io.lancebeam.io.internal.job.Runners;
 import org.apache.beam.sdk.coders.ByteArrayCoder;
@@ -19,66 +22,51 @@ import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
-
 /** The one way in which chunks cross a shuffle. */
 public final class Shuffle {
   public static final Coder<KV<Long, byte[]>> CODER =
       KvCoder.of(VarLongCoder.of(), ByteArrayCoder.of());
 
-  /**
-   * Spark keeps the last 50 chunks that it read from each of its spill files, so they are small.
-   */
+  /** Spark keeps the last 50 chunks that it read from each of its spill files, so they are small. */
   public static final int CHUNK_BYTES = 64 << 10;
 
   private Shuffle() {}
 
-  /** Groups chunks by key. Read a group only once: some runners stream it. */
-  public static PCollection<KV<Long, Iterable<byte[]>>> group(
-      PCollection<KV<Long, byte[]>> chunks, String name) {
-    chunks.setCoder(CODER);
-    if (!Runners.cachesGroups(chunks.getPipeline().getOptions())) {
-      return chunks.apply(name, GroupByKey.create());
-    }
-    return chunks
-        .apply(name, ParDo.of(new GroupBySorting()))
-        .setCoder(KvCoder.of(VarLongCoder.of(), IterableCoder.of(ByteArrayCoder.of())));
+  /** Whether a key's chunks are known to reach a reducer without all being on the heap at once. */
+  public static boolean streams(Pipeline pipeline) {
+    return Runners.isSparkRunner(pipeline.getOptions());
   }
 
-  /**
-   * Does what {@link GroupByKey} does. For that, SparkRunner builds whole groups on both sides of
-   * the shuffle, and caches the result. For a stateful step with sorted input, it streams the
-   * chunks through a sort instead, and holds one group at a time.
-   */
-  private static final class GroupBySorting
-      extends DoFn<KV<Long, byte[]>, KV<Long, Iterable<byte[]>>> {
+  /** Groups chunks by key, and reduces each group. The caller sets the output's coder. */
+  public static <T> PCollection<T> reduce(
+      PCollection<KV<Long, byte[]>> chunks, String name, Reducer<T> reducer) {
+    chunks.setCoder(CODER);
+    Outcomes outcomes = Pins.of(chunks.getPipeline()).outcomes();
+    return streams(chunks.getPipeline())
+        ? chunks.apply(name, ParDo.of(new ReduceSorted<>(reducer, outcomes)))
+        : chunks
+            .apply("GroupTo" + name, GroupByKey.create())
+            .apply(name, ParDo.of(new ReduceGrouped<>(reducer, outcomes)));
+  }
+
+  private static final class ReduceGrouped<T> extends DoFn<KV<Long, Iterable<byte[]>>, T> {
     private static final long serialVersionUID = 1L;
+    private final Reducer<T> reducer;
+    private final Outcomes outcomes;
 
-    @SuppressWarnings("UnusedVariable") // Beam reads it by reflection.
-    @StateId("chunks")
-    private final StateSpec<BagState<byte[]>> chunksSpec = StateSpecs.bag(ByteArrayCoder.of());
-
-    @SuppressWarnings("UnusedVariable") // Beam reads it by reflection.
-    @TimerId("end")
-    private final TimerSpec endSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
-
-    @ProcessElement
-    @RequiresTimeSortedInput
-    public void process(
-        @Element KV<Long, byte[]> chunk,
-        @StateId("chunks") BagState<byte[]> chunks,
-        @TimerId("end") Timer end) {
-      if (chunks.isEmpty().read()) {
-        end.set(GlobalWindow.INSTANCE.maxTimestamp());
-      }
-      chunks.add(chunk.getValue());
+    ReduceGrouped(Reducer<T> reducer, Outcomes outcomes) {
+      this.reducer = reducer;
+      this.outcomes = outcomes;
     }
 
-    @OnTimer("end")
-    public void end(
-        @Key Long key,
-        @StateId("chunks") BagState<byte[]> chunks,
-        OutputReceiver<KV<Long, Iterable<byte[]>>> out) {
-      out.output(KV.of(key, chunks.read()));
+    @ProcessElement
+    public void process(ProcessContext context) {
+      outcomes.watch(() -> {
+        try (Reducer.Group<T> group = reducer.open(context.element().getKey())) {
+          context.element().getValue().forEach(group::add);
+          group.finish(context::output);
+        }
+      });
     }
   }
 }

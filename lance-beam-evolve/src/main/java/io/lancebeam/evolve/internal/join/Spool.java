@@ -1,4 +1,5 @@
 package io.lancebeam.evolve.internal.join;
+import java.io.UncheckedIOException;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,13 +24,14 @@ final class Spool implements AutoCloseable {
     this.limit = limit;
   }
 
-  void add(byte[] chunk) throws IOException {
+  void add(byte[] chunk) {
     bytes += chunk.length;
     if (bytes <= limit) {
       held.add(chunk);
       return;
     }
-    if (file == null) {
+    try {
+if (file == null) {
       file =
           FileChannel.open(
               Files.createTempFile("lance-beam-", ".spill"),
@@ -38,6 +40,7 @@ final class Spool implements AutoCloseable {
               StandardOpenOption.DELETE_ON_CLOSE);
     }
     ByteArrayCoder.of().encode(chunk, Channels.newOutputStream(file));
+} catch (IOException e) { throw new UncheckedIOException(e); }
   }
 
   long bytes() {
@@ -45,11 +48,12 @@ final class Spool implements AutoCloseable {
   }
 
   /** Reads every chunk, until the reader returns false. Returns whether it read them all. */
-  boolean readWhile(Predicate<byte[]> reader) throws IOException {
+  boolean readWhile(Predicate<byte[]> reader) {
     if (!held.stream().allMatch(reader)) {
       return false;
     }
-    if (file != null) {
+    try {
+if (file != null) {
       InputStream in = Channels.newInputStream(file.position(0));
       while (file.position() < file.size()) {
         if (!reader.test(ByteArrayCoder.of().decode(in))) {
@@ -57,13 +61,11 @@ final class Spool implements AutoCloseable {
         }
       }
     }
+} catch (IOException e) { throw new UncheckedIOException(e); }
     return true;
   }
 
   @Override
-  public void close() throws IOException {
-    if (file != null) {
-      file.close();
-    }
+  public void close() { try { if (file != null) { file.close(); } } catch (IOException e) { throw new UncheckedIOException(e); }
   }
 }

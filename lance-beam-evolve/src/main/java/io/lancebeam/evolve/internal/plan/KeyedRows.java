@@ -43,7 +43,7 @@ final class KeyedRows {
             .toList();
     List<Column> given = input.columns();
     return Join.expand(
-        Chunks.read(job.pipeline(), "ScanKeys", splits, table.table().uri()),
+        seeded -> Chunks.read(job.pipeline(), "ScanKeys", splits, table.table().uri(), seeded),
         table.rows()
             * (Long.BYTES
                 + keys.table().stream().mapToLong(column -> column.type().estimatedBytes()).sum()),

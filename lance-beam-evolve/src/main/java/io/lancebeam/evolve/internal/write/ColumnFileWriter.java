@@ -32,7 +32,7 @@ public final class ColumnFileWriter implements AutoCloseable {
   private final int width;
   private final Out oldCells = new Out();
   private final Out merged = new Out();
-  private final Out keptCells = new Out();
+  
   private final In in = new In();
 
   /** The fragment's live rows, if their values are kept or some rows are deleted. */
@@ -77,9 +77,7 @@ public final class ColumnFileWriter implements AutoCloseable {
     }
     DataFileWriter writer = fileAt(0);
     while (target.merges() && old != null && old.advance()) {
-      keep(old);
-    }
-    writer.pad(fragment.physicalRows() - writer.rows());
+      keep(old, fragment.physicalRows()); } writer.pad(fragment.physicalRows() - writer.rows());
     return tally
         .plus(Count.ROWS_CHANGED, changed)
         .plus(Tally.of(List.of(writer.finish(fragment.id(), 0))));
@@ -110,8 +108,7 @@ public final class ColumnFileWriter implements AutoCloseable {
         !Arrays.equals(bytes, start, start + length, oldCells.array(), 0, oldCells.size());
     if (changes && file == null) {
       // The rows before this one were passed over, and are read again to be kept.
-      fileAt(0);
-      rescan();
+      fileAt(0); if (!old.rewind()) { rescan(); }
       seek(row.offset);
     }
     if (file != null) {
@@ -142,9 +139,7 @@ public final class ColumnFileWriter implements AutoCloseable {
         return;
       } else if (found > offset) {
         break;
-      } else if (file != null && target.merges()) {
-        keep(old);
-      }
+      } else if (file != null && target.merges()) { keep(old, offset); }
     }
     throw Errors.invalid(
         "The address %s is of a deleted row in version %s of %s. Read the addresses in the same pipeline.",
@@ -153,11 +148,8 @@ public final class ColumnFileWriter implements AutoCloseable {
         table.table());
   }
 
-  private void keep(ScanCursor row) {
-    keptCells.clear();
-    row.write(0, width, keptCells);
-    fileAt(Addresses.offset(row.address())).add(in.at(keptCells.array(), 0));
-  }
+  private void keep(ScanCursor rows, long endOffset) {
+ fileAt(Addresses.offset(rows.address())).copy(rows, endOffset); }
 
   /** The file, padded up to an offset. */
   private DataFileWriter fileAt(long offset) {

@@ -1,4 +1,6 @@
 package io.lancebeam.io.internal.cells;
+import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 
 import io.lancebeam.io.internal.types.ArrowTypes;
 import io.lancebeam.io.internal.types.Column;
@@ -18,7 +20,8 @@ public final class BatchBuilder {
   private final VectorBuilder[] vectors;
   private final long paddingBytes;
 
-  private int rows;
+  private @Nullable LoadedBatch copyable;
+private int rows;
   private long bytes;
 
   /** The schema must be one that {@link ArrowTypes} made for these columns. */
@@ -41,6 +44,24 @@ public final class BatchBuilder {
     }
     rows++;
     bytes += Math.max(paddingBytes, in.position() - start);
+  }
+
+  /** Whether ranges of the batch's rows can be copied, since all its columns are flat. */
+  public boolean canCopy(LoadedBatch batch) {
+    if (batch != copyable) {
+      copyable = IntStream.range(0, vectors.length).allMatch(i -> vectors[i].canCopy(batch.vectors[i])) ? batch : null;
+    }
+    return batch == copyable;
+  }
+
+  /** Appends rows of a batch that {@link #canCopy} accepts, buffer by buffer. */
+  public void copy(LoadedBatch batch, int first, int count) {
+    for (int i = 0; i < vectors.length; i++) {
+      bytes -= vectors[i].dataBytes();
+      vectors[i].copy(batch.vectors[i], first, count, batch.hasNulls[i]);
+      bytes += vectors[i].dataBytes();
+    }
+    rows += count;
   }
 
   /** Appends a row of NULLs, with zero or empty in NOT NULL columns. */

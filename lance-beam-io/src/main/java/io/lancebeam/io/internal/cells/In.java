@@ -7,7 +7,7 @@ import java.nio.ByteOrder;
 
 /** A position in a byte array, from which it reads what {@link Out} wrote. */
 public final class In {
-  private static final VarHandle INT =
+  static final VarHandle INT =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
   private byte[] bytes;

@@ -138,6 +138,17 @@ public final class Out {
     return needed;
   }
 
+  /** Adds to each number of four or eight bytes, from a position to the end. */
+  void addToEach(int start, int width, long amount) {
+    for (int i = start; i < size; i += width) {
+      if (width == 4) {
+        In.INT.set(bytes, i, (int) In.INT.get(bytes, i) + (int) amount);
+      } else {
+        LONG.set(bytes, i, (long) LONG.get(bytes, i) + amount);
+      }
+    }
+  }
+
   public void writeZigzag(long value) {
     writeVarint((value << 1) ^ (value >> 63));
   }

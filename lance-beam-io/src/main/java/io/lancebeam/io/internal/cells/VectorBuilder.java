@@ -1,4 +1,7 @@
 package io.lancebeam.io.internal.cells;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.jspecify.annotations.Nullable;
 
 import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.types.Kind;
@@ -25,6 +28,10 @@ final class VectorBuilder {
   private final int offsetWidth;
 
   private final boolean blobAsStruct;
+
+ /** The type of the vectors whose buffers can be copied as they are, if there is one. */
+ private final @Nullable ArrowType copyable;
+
   private final VectorBuilder[] children;
   private final BitSet nulls = new BitSet();
   private final BitSet booleans = new BitSet();
@@ -50,6 +57,8 @@ final class VectorBuilder {
     children = new VectorBuilder[type.children().size()];
     Arrays.setAll(children, i -> new VectorBuilder(type.children().get(i), fields.get(i)));
     offsets.writeFixed(0, offsetWidth);
+ boolean flat = children.length == 0 && type.kind() != Kind.BLOB && (offsetWidth > 0 || (width > 0 && family != Family.BOOLEAN));
+ copyable = flat ? field.getType() : null;
   }
 
   void append(In in) {
@@ -80,6 +89,39 @@ final class VectorBuilder {
       }
     }
     endValue();
+  }
+
+  boolean canCopy(FieldVector vector) {
+    return vector.getField().getDictionary() == null && vector.getField().getType().equals(copyable);
+  }
+
+  /** Appends a range of a vector that {@link #canCopy} accepts. */
+  void copy(FieldVector vector, int first, int length, boolean hasNulls) {
+    for (int i = 0; hasNulls && i < length; i++) {
+      nulls.set(count + i, vector.isNull(first + i));
+    }
+    long start = (long) first * width;
+    long end = start + (long) length * width;
+    if (offsetWidth > 0) {
+      int at = offsets.reserve(length * offsetWidth);
+      ArrowBuf theirs = vector.getOffsetBuffer();
+      start = offset(theirs, first);
+      end = offset(theirs, first + length);
+      theirs.getBytes((first + 1L) * offsetWidth, offsets.array(), at, length * offsetWidth);
+      offsets.addToEach(at, offsetWidth, data.size() - start);
+    }
+    int size = Math.toIntExact(end - start);
+    int target = data.reserve(size);
+    vector.getDataBuffer().getBytes(start, data.array(), target, size);
+    count += length;
+  }
+
+  private long offset(ArrowBuf buffer, long index) {
+    return offsetWidth == 4 ? buffer.getInt(4 * index) : buffer.getLong(8 * index);
+  }
+
+  int dataBytes() {
+    return data.size();
   }
 
   private void appendChildren(int times, In in) {

@@ -1,4 +1,5 @@
 package io.lancebeam.io.internal.job;
+import java.util.ArrayList;
 
 import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.Limits;
@@ -76,10 +77,17 @@ public final class Chunks {
   /** Reads splits, whose table or files are at the location. */
   public static PCollection<byte[]> read(
       Pipeline pipeline, String name, List<? extends Split> splits, String location) {
-    List<TaskSource.Task<byte[]>> tasks =
-        splits.stream()
-            .<TaskSource.Task<byte[]>>map(split -> new ReadSplit(split, location))
-            .toList();
+    return read(pipeline, name, splits, location, false);
+  }
+
+  /** Reads splits, and if {@code seeded}, adds one empty chunk. */
+  public static PCollection<byte[]> read(
+      Pipeline pipeline, String name, List<? extends Split> splits, String location, boolean seeded) {
+    List<TaskSource.Task<byte[]>> tasks = new ArrayList<>();
+    if (seeded) {
+      tasks.add(new TaskSource.Single<>(new byte[0], 0));
+    }
+    splits.forEach(split -> tasks.add(new ReadSplit(split, location)));
     return pipeline.apply(
         name,
         org.apache.beam.sdk.io.Read.from(
@@ -139,16 +147,16 @@ public final class Chunks {
     }
 
     @ProcessElement
-    public void process(@Element T element, OutputReceiver<byte[]> out) {
+    public void process(ProcessContext context) {
       try {
         int start = chunk.size();
-        writer.accept(toRow.apply(element), chunk);
+        writer.accept(toRow.apply(context.element()), chunk);
         Limits.checkRowBytes(chunk.size() - start);
       } catch (RuntimeException e) {
         throw outcomes.failed(e);
       }
       if (chunk.size() >= BYTES) {
-        out.output(chunk.toArray());
+        context.output(chunk.toArray());
         chunk.clear();
       }
     }

@@ -15,25 +15,8 @@ public final class Runners {
 
   private Runners() {}
 
-  /**
-   * Whether the runner holds a {@code GroupByKey}'s whole output on the heap, as far as it fits.
-   */
-  public static boolean cachesGroups(PipelineOptions options) {
-    if (!options.getRunner().getSimpleName().equals("SparkRunner")) {
-      return false;
-    }
-    try {
-      Class<? extends PipelineOptions> spark =
-          Class.forName(
-                  "org.apache.beam.runners.spark.SparkPipelineOptions",
-                  true,
-                  options.getRunner().getClassLoader())
-              .asSubclass(PipelineOptions.class);
-      return !(Boolean)
-          spark.getMethod("getPreferGroupByKeyToHandleHugeValues").invoke(options.as(spark));
-    } catch (ReflectiveOperationException anotherRelease) {
-      return false;
-    }
+  public static boolean isSparkRunner(PipelineOptions options) {
+    return options.getRunner().getSimpleName().equals("SparkRunner");
   }
 
   /** Refuses a JVM in which the runner would fail with an error that names no fix. */

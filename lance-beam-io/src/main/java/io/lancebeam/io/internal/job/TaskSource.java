@@ -1,4 +1,5 @@
 package io.lancebeam.io.internal.job;
+import java.util.Collections;
 
 import java.io.Serializable;
 import java.util.ArrayDeque;
@@ -35,10 +36,10 @@ public final class TaskSource<T> extends BoundedSource<T> {
     default void close() {}
   }
 
-  private record Single<T extends Serializable>(T element, long bytes) implements Task<T> {
+  record Single<T extends Serializable>(T element, long bytes) implements Task<T> {
     @Override
     public Elements<T> open() {
-      return new ArrayDeque<>(List.of(element))::poll;
+      return new ArrayDeque<>(Collections.singletonList(element))::poll;
     }
   }
 

@@ -1,4 +1,5 @@
 package io.lancebeam.io.internal.lance;
+import io.lancebeam.io.internal.cells.Out;
 
 import static java.util.Objects.requireNonNull;
 
@@ -38,7 +39,8 @@ import org.lance.fragment.DataFile;
 public final class DataFileWriter implements AutoCloseable {
   private static final int BATCH_BYTES = 2 << 20;
   private static final int BATCH_ROWS = 1 << 16;
-  private static final Counter FILES = Metrics.counter("lance-beam", "filesWritten");
+  private static final int LEAST_ROWS_COPIED = 4;
+private static final Counter FILES = Metrics.counter("lance-beam", "filesWritten");
   private static final Counter BYTES = Metrics.counter("lance-beam", "bytesWritten");
 
   private final TableRef table;
@@ -49,7 +51,10 @@ public final class DataFileWriter implements AutoCloseable {
   private final boolean onePage;
   private final BlockingQueue<Optional<ArrowRecordBatch>> queue = new ArrayBlockingQueue<>(1);
   private final FutureTask<List<FragmentMetadata>> writing;
-  private volatile boolean abandoned;
+  private final Out cells = new Out();
+private final In cellsIn = new In();
+private volatile boolean abandoned;
+private boolean copying = true;
   private long rows;
 
   /** The columns must have passed the format's checks. */
@@ -106,15 +111,29 @@ public final class DataFileWriter implements AutoCloseable {
     if (losesNullStructs) {
       NullStructs.refuse(columns, new In().at(in.array(), in.position()), table);
     }
-    batch.append(in);
-    added();
+    batch.append(in); added(1);
+  }
+
+  /**
+   * Adds the cursor's row, which is of this file's columns. Where that is faster, it also adds those
+   * that follow with no gap and lie before an offset, and moves the cursor to the last of them.
+   */
+  public void copy(ScanCursor cursor, long endOffset) {
+    int count = cursor.adjacentRows(endOffset);
+    if (count >= LEAST_ROWS_COPIED && copying && (copying = batch.canCopy(cursor.batch()))) {
+      batch.copy(cursor.batch(), cursor.skip(count - 1), count);
+      added(count);
+    } else {
+      cells.clear();
+      cursor.write(0, columns.size(), cells);
+      add(cellsIn.at(cells.array(), 0));
+    }
   }
 
   /** Adds rows that hold no value. */
   public void pad(long count) {
     for (long i = 0; i < count; i++) {
-      batch.appendPadding();
-      added();
+      batch.appendPadding(); added(1);
     }
   }
 
@@ -122,8 +141,7 @@ public final class DataFileWriter implements AutoCloseable {
     return rows;
   }
 
-  private void added() {
-    rows++;
+  private void added(int count) { rows += count;
     if (onePage
         ? batch.bytes() >= Encodings.ONE_PAGE_BYTES
         : batch.bytes() >= BATCH_BYTES || batch.rows() >= BATCH_ROWS) {

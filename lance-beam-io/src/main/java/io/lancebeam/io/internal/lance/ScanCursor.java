@@ -1,4 +1,6 @@
 package io.lancebeam.io.internal.lance;
+import io.lancebeam.io.internal.cells.LoadedBatch;
+import java.util.ArrayList;
 
 import io.lancebeam.io.InvalidInputException;
 import io.lancebeam.io.internal.Errors;
@@ -43,7 +45,10 @@ public final class ScanCursor implements RowCursor {
   private final Deque<AutoCloseable> batchResources = new ArrayDeque<>();
   private @Nullable BatchReader batches;
   private long[] addresses = new long[0];
-  private int index;
+  private final List<FieldVector> vectors = new ArrayList<>();
+private @Nullable LoadedBatch loaded;
+private int batchesRead;
+private int index;
 
   public ScanCursor(Scan scan, List<Slice> slices) {
     this.table = OpenTable.shared(scan.snapshot());
@@ -74,6 +79,36 @@ public final class ScanCursor implements RowCursor {
 
   public long address() {
     return addresses[index];
+  }
+
+  /**
+   * How many rows of this batch, from the current one, lie before an offset, if no address between
+   * them is missing; otherwise 1.
+   */
+  int adjacentRows(long endOffset) {
+    int count = (int) Math.min(addresses.length - index, endOffset - Addresses.offset(address()));
+    return count > 1 && addresses[index + count - 1] - address() == count - 1 ? count : 1;
+  }
+
+  /** The current batch, if all the scan's columns are stored ones. */
+  LoadedBatch batch() {
+    if (loaded == null) {
+      loaded = new LoadedBatch(vectors);
+    }
+    return loaded;
+  }
+
+  /** Moves on within the batch, and returns where in it the cursor was. */
+  int skip(int rows) {
+    index += rows;
+    return index - rows;
+  }
+
+  /** Goes back to before the first row, if that is still loaded. Returns whether it did. */
+  public boolean rewind() {
+    boolean possible = batchesRead == 1 && batches != null && !fetchesBlobs;
+    index = possible ? -1 : index;
+    return possible;
   }
 
   public boolean isNull(int column) {
@@ -143,6 +178,7 @@ public final class ScanCursor implements RowCursor {
         .asLongBuffer()
         .get(addresses);
     index = 0;
+batchesRead++; vectors.clear(); loaded = null;
     for (int i = 0; i < readers.length; i++) {
       Column column = scan.columns().get(i);
       Optional<TableColumn> source = table.state().find(column.name());
@@ -157,6 +193,7 @@ public final class ScanCursor implements RowCursor {
         continue;
       }
       FieldVector vector = root.getVector(stored.indexOf(source.get()));
+vectors.add(vector);
       if (source.get().column().type().kind() == Kind.BLOB) {
         BlobReader blobs = new BlobReader(table.dataset, column, vector, root.getVector("_rowid"));
         batchResources.push(blobs);

@@ -1,0 +1,84 @@
+package io.lancebeam.evolve.internal.join;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.Serializable;
+import io.lancebeam.io.internal.cells.Cells;
+import org.apache.beam.sdk.values.Row;
+import java.io.IOException;
+import java.util.List;
+import org.apache.beam.sdk.schemas.Schema;
+import java.io.UncheckedIOException;
+import org.apache.beam.sdk.schemas.SchemaCoder;
+import io.lancebeam.io.internal.cells.In;
+import io.lancebeam.io.internal.cells.Out;
+import org.jspecify.annotations.Nullable;
+import org.apache.beam.sdk.coders.Coder;
+
+/**
+ * Some of a row's fields on their way through a join, which does not look at them. Text and 64-bit
+ * integers are packed directly, since keys and addresses mostly are those; all others by Beam's coders.
+ */
+final class Fields implements Serializable {
+  private static final long serialVersionUID = 1L;
+  private final Field[] fields;
+
+  private record Field(int place, Schema.TypeName type, Coder<Object> coder) implements Serializable {
+    void write(@Nullable Object value, Out out) throws IOException {
+      if (value == null) {
+        out.writeByte(Cells.NULL);
+        return;
+      }
+      out.writeByte(Cells.VALUE);
+      if (type == Schema.TypeName.INT64) {
+        out.writeZigzag((Long) value);
+      } else if (type == Schema.TypeName.STRING) {
+        byte[] text = ((String) value).getBytes(UTF_8);
+        out.writeSized(text, 0, text.length);
+      } else {
+        coder.encode(value, out.asStream());
+      }
+    }
+
+    @Nullable Object read(In in) throws IOException {
+      if (in.readByte() == Cells.NULL) {
+        return null;
+      } else if (type == Schema.TypeName.INT64) {
+        return in.readZigzag();
+      } else if (type == Schema.TypeName.STRING) {
+        int length = in.readLength();
+        return new String(in.array(), in.skip(length), length, UTF_8);
+      }
+      return coder.decode(in.asStream());
+    }
+  }
+
+  Fields(Schema schema, List<String> names) {
+    fields = names.stream().map(name -> field(schema, name)).toArray(Field[]::new);
+  }
+
+  @SuppressWarnings("unchecked") // Each coder is given only the values of its own field.
+  private static Field field(Schema schema, String name) {
+    Schema.FieldType type = schema.getField(name).getType();
+    return new Field(
+        schema.indexOf(name), type.getTypeName(), (Coder<Object>) SchemaCoder.coderForFieldType(type));
+  }
+
+  void write(Row row, Out out) {
+    try {
+      for (Field field : fields) {
+        field.write(row.getValue(field.place()), out);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  void read(In in, List<@Nullable Object> values) {
+    try {
+      for (Field field : fields) {
+        values.add(field.read(in));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,47 @@
+package io.lancebeam.evolve.internal.join;
+import java.util.function.Consumer;
+import java.util.ArrayList;
+import org.apache.beam.sdk.util.SerializableUtils;
+import io.lancebeam.io.internal.job.Tally;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.BitSet;
+
+/** Sums up all the notes of a join. Only then is it known what a broadcast source did not match. */
+public final class Settlement {
+  private final BitSet matched = new BitSet();
+  private final List<byte[]> source = new ArrayList<>();
+  private @Nullable KeySpec keys;
+  private Tally tally = Tally.EMPTY;
+
+  /** A note as a chunk of a shuffle. */
+  public static byte[] pack(Joined.Note note) {
+    return SerializableUtils.serializeToByteArray(note);
+  }
+
+  public void add(byte[] packed) {
+    Object note = SerializableUtils.deserializeFromByteArray(packed, "a join's note");
+    if (note instanceof Joined.Broadcast chunk) {
+      keys = chunk.keys;
+      source.add(chunk.records);
+    } else if (note instanceof Joined.Matched bundle) {
+      matched.or(bundle.entries());
+      tally = tally.plus(bundle.tally());
+    } else {
+      tally = tally.plus(((Joined.Counts) note).tally());
+    }
+  }
+
+  /** Returns all counts, and hands over the rows of a broadcast source that are to be inserted. */
+  public Tally finish(Consumer<byte[]> inserts) {
+    if (keys == null) {
+      return tally;
+    }
+    KeyTable rows = KeyTable.of(keys, source);
+    byte[] unmatched = rows.unmatchedRows(matched);
+    if (unmatched.length > 0) {
+      inserts.accept(unmatched);
+    }
+    return tally.plus(rows.count(matched));
+  }
+}

@@ -1,0 +1,17 @@
+package io.lancebeam.io.internal.cells;
+import org.apache.arrow.vector.FieldVector;
+import java.util.List;
+
+/** The vectors of a batch that was read, one for each column. It is good until they are reloaded. */
+public final class LoadedBatch {
+  final FieldVector[] vectors;
+  final boolean[] hasNulls;
+
+  public LoadedBatch(List<FieldVector> vectors) {
+    this.vectors = vectors.toArray(FieldVector[]::new);
+    this.hasNulls = new boolean[this.vectors.length];
+    for (int i = 0; i < hasNulls.length; i++) {
+      hasNulls[i] = this.vectors[i].getNullCount() > 0;
+    }
+  }
+}
