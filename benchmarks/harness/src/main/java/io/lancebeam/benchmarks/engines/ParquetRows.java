@@ -1,4 +1,5 @@
 package io.lancebeam.benchmarks.engines;
+import java.util.function.IntFunction;
 
 import io.lancebeam.benchmarks.data.Folders;
 import io.lancebeam.benchmarks.files.ParquetFiles;
@@ -53,7 +54,8 @@ final class ParquetRows extends BoundedSource<Row> {
 
   private final class RowReader extends BoundedReader<Row> {
     private final ParquetFiles.Cursor cursor = new ParquetFiles.Cursor(Path.of(location));
-    private List<FieldVector> vectors = List.of();
+    private final Row.Builder builder = Row.withSchema(schema);
+private List<IntFunction<@Nullable Object>> columns = List.of();
     private int rows;
     private int row;
 
@@ -70,7 +72,7 @@ final class ParquetRows extends BoundedSource<Row> {
         if (batch == null) {
           return false;
         }
-        vectors = schema.getFieldNames().stream().map(batch::getVector).toList();
+        columns = schema.getFieldNames().stream().map(batch::getVector).map(Vectors::reader).toList();
         rows = batch.getRowCount();
         row = 0;
       }
@@ -79,11 +81,9 @@ final class ParquetRows extends BoundedSource<Row> {
 
     @Override
     public Row getCurrent() {
-      List<@Nullable Object> values = new ArrayList<>(vectors.size());
-      for (FieldVector vector : vectors) {
-        values.add(Vectors.get(vector, row));
-      }
-      return Row.withSchema(schema).attachValues(values);
+      List<@Nullable Object> values = new ArrayList<>(columns.size());
+ for (int i = 0; i < columns.size(); i++) { values.add(columns.get(i).apply(row)); }
+ return builder.attachValues(values);
     }
 
     @Override

@@ -14,8 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.apache.beam.sdk.coders.Coder;
 
 /**
- * Some of a row's fields on their way through a join, which does not look at them. Text and 64-bit
- * integers are packed directly, since keys and addresses mostly are those; all others by Beam's coders.
+ * Some of a row's fields on their way through a join, which does not look at them. Text and 64-bit integers, which keys and addresses mostly are, travel as {@link Cells}; all others in Beam's encoding.
  */
 final class Fields implements Serializable {
   private static final long serialVersionUID = 1L;
@@ -51,6 +50,12 @@ final class Fields implements Serializable {
     }
   }
 
+  /** Whether the field travels as its cell. */
+  static boolean isCell(Schema.Field field) {
+    Schema.TypeName type = field.getType().getTypeName();
+    return type == Schema.TypeName.INT64 || type == Schema.TypeName.STRING;
+  }
+
   Fields(Schema schema, List<String> names) {
     fields = names.stream().map(name -> field(schema, name)).toArray(Field[]::new);
   }
@@ -72,10 +77,11 @@ final class Fields implements Serializable {
     }
   }
 
-  void read(In in, List<@Nullable Object> values) {
+  /** Puts each value in its field's place. */
+void read(In in, @Nullable Object[] values) {
     try {
       for (Field field : fields) {
-        values.add(field.read(in));
+        values[field.place()] = field.read(in);
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

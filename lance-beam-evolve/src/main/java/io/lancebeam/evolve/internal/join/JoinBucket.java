@@ -16,7 +16,10 @@ final class JoinBucket implements Reducer<Joined> {
   /** Splitting ends here, since a single key may be over the budget. */
   private static final int MOST_PARTS = 1 << 12;
 
-  private final KeySpec keys;
+  /** For a first guess at the number of rows. */
+private static final int USUAL_RECORD_BYTES = 32;
+
+private final KeySpec keys;
   private final long budget;
 
   /** The keys whose second hash has this remainder. */
@@ -73,8 +76,8 @@ final class JoinBucket implements Reducer<Joined> {
 
   /** The part's source rows, unless they are over the budget. */
   private Optional<KeyTable> load(Spool source, Part part)  {
-    KeyTable rows =
-        new KeyTable(keys, (int) Math.min(budget / 2, source.bytes() / part.modulus()) + 16);
+    long bytes = Math.min(budget / 2, source.bytes() / part.modulus());
+ KeyTable rows = new KeyTable(keys, (int) bytes + 16, (int) Math.min(bytes / USUAL_RECORD_BYTES, budget >> 12));
     boolean fits =
         source.readWhile(
             chunk -> {

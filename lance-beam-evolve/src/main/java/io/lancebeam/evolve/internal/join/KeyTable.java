@@ -33,16 +33,17 @@ final class KeyTable {
   private final In theirs = new In();
 
   /** Open addressing: a hash's low half, then the entry's number plus one. */
-  private long[] slots = new long[64];
+  private long[] slots;
 
-  private int[] keyAt = new int[32];
-  private int[] rankAt = new int[32];
-  private long[] weights = new long[32];
+private int[] keyAt; private int[] rankAt; private long[] weights;
   private int size;
   private long nullKeys;
   private boolean anyAmbiguous;
 
-  KeyTable(KeySpec keys, int expectedBytes) {
+  KeyTable(KeySpec keys, int expectedBytes, int expectedRows) {
+ int rows = Math.max(32, expectedRows);
+ this.slots = new long[4 * Integer.highestOneBit(rows)];
+ this.keyAt = new int[rows]; this.rankAt = new int[rows]; this.weights = new long[rows];
     this.keys = keys;
     this.ranking = keys.ranking();
     this.arena = new Out(expectedBytes);
@@ -50,7 +51,7 @@ final class KeyTable {
 
   /** A table of whole chunks, whose entries have the same numbers in whichever order those come. */
   static KeyTable of(KeySpec keys, List<byte[]> chunks) {
-    KeyTable table = new KeyTable(keys, chunks.stream().mapToInt(chunk -> chunk.length).sum());
+    KeyTable table = new KeyTable(keys, chunks.stream().mapToInt(chunk -> chunk.length).sum(), 0);
     chunks.stream().sorted(Arrays::compare).forEach(chunk -> table.addAll(new Records(chunk, 0, chunk.length)));
     return table;
   }
@@ -172,7 +173,9 @@ final class KeyTable {
     return anyAmbiguous && (weights[entry] & 1) != 0;
   }
 
-  int size() {
+  boolean keepsKeysInPairs() { return keys.inPairs(); }
+
+int size() {
     return size;
   }
 

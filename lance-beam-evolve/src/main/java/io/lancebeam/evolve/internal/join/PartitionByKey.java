@@ -47,7 +47,8 @@ final class PartitionByKey extends DoFn<byte[], KV<Long, byte[]>> {
               : Records.part(records.hash(), buckets);
       Out buffer = buffers[bucket];
       if (buffer == null) {
-        buffer = new Out((int) (budget / 8 / buckets) + 16);
+        // With room to spare, since half the buckets get more than the average.
+buffer = new Out((int) (budget / 6 / buckets) + 16);
         buffer.writeByte(side);
         buffers[bucket] = buffer;
       }
@@ -76,7 +77,7 @@ final class PartitionByKey extends DoFn<byte[], KV<Long, byte[]>> {
       }
       boolean hot = buffer.size() > 3 * usual + 1024;
       if (hot && side == SOURCE) {
-        KeyTable combined = new KeyTable(keys, 1024);
+        KeyTable combined = new KeyTable(keys, 1024, 0);
         combined.addAll(new Records(buffer.array(), 1, buffer.size()));
         buffer.truncate(1);
         combined.writeRecords(buffer);

@@ -11,7 +11,9 @@ import org.apache.beam.sdk.metrics.Metrics;
 
 /** Looks a table's records up in a source's {@link KeyTable}, and remembers what matched. */
 final class Prober {
-  private static final int PAIR_BYTES = 1 << 20;
+  /** Spark holds all the Beam rows that are made of one batch of pairs. */
+private static final int PAIR_BYTES = 32 << 10;
+
 
   private final KeyTable source;
   private final BitSet matched = new BitSet();
@@ -43,9 +45,8 @@ final class Prober {
       valuesAt = Arrays.copyOf(valuesAt, 2 * pairs);
     }
     valuesAt[pairs] = source.values(entry);
-    record.copyPayloadTo(lefts);
-    bytes += record.payloadLength + values.at(source.arena(), valuesAt[pairs++]).readLength();
-    if (bytes >= PAIR_BYTES) {
+    record.copyPayloadTo(lefts, source.keepsKeysInPairs()); bytes += values.at(source.arena(), valuesAt[pairs++]).readLength();
+    if (bytes + lefts.size() >= PAIR_BYTES) {
       flush(out);
     }
   }

@@ -42,9 +42,15 @@ final class Records {
     return keyLength == 0;
   }
 
-  /** Appends the sized payload. */
-  void copyPayloadTo(Out out) {
-    out.write(bytes, key + keyLength, in.position() - key - keyLength);
+  /** Appends the payload, or the key and the payload, as one sized part. */
+  void copyPayloadTo(Out out, boolean withKey) {
+    if (withKey) {
+      out.writeVarint(keyLength + payloadLength);
+      out.write(bytes, key, keyLength);
+      out.write(bytes, payload, payloadLength);
+    } else {
+      out.write(bytes, key + keyLength, in.position() - key - keyLength);
+    }
   }
 
   void copyTo(Out out) {

@@ -1,4 +1,5 @@
 package io.lancebeam.evolve.internal.join;
+import java.util.Arrays;
 import java.util.function.Consumer;
 import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.coders.ByteArrayCoder;
@@ -69,9 +70,13 @@ public final class RowJoin {
         BeamTypes.toColumns(right, matching.sourceColumnsWith(List.of()), SOURCE).stream()
             .map(key -> Input.FromRows.carrier(key, key.type(), true))
             .toList();
-    KeySpec keys = KeySpec.of(matching, tableKeys, TABLE, sourceColumns, SOURCE, false);
-    Fields leftFields = new Fields(left, kept);
-    Fields rightFields = new Fields(right, taken);
+    KeySpec plain = KeySpec.of(matching, tableKeys, TABLE, sourceColumns, SOURCE, false);
+ // Where the key's cells give its fields back, those cross the shuffle only once.
+ List<String> inKey = matching.tableKeys().stream().allMatch(name -> kept.contains(name) && Fields.isCell(left.getField(name))) ? matching.tableKeys() : List.of();
+ List<String> carried = kept.stream().filter(name -> !inKey.contains(name)).toList();
+ KeySpec keys = inKey.isEmpty() ? plain : plain.keptInPairs();
+ Fields leftFields = new Fields(left, carried);
+ Fields rightFields = new Fields(right, taken);
     Pins pins = Pins.of(table.getPipeline());
     PCollection<byte[]> packed = Chunks.pack(table, "PackInput", () -> tableWriter(left, keys, leftFields));
  PCollection<Joined> pairs = Join.expand(seeded -> seeded ? withSeed(packed) : packed,
@@ -88,7 +93,7 @@ public final class RowJoin {
             .setRowSchema(joined);
     PCollection<Row> rows =
         pairs
-            .apply("ToRows", ParDo.of(new ToRows(joined, leftFields, rightFields)))
+            .apply("ToRows", ParDo.of(new ToRows(joined, Stream.concat(inKey.stream(), carried.stream()).toList(), taken)))
             .setRowSchema(joined);
     return PCollectionList.of(rows)
         .and(checked)
@@ -181,20 +186,16 @@ public final class RowJoin {
     private final Fields left;
     private final Fields right;
 
-    ToRows(Schema schema, Fields left, Fields right) {
-      this.schema = schema;
-      this.left = left;
-      this.right = right;
+    ToRows(Schema schema, List<String> left, List<String> right) { this.schema = schema; this.left = new Fields(schema, left); this.right = new Fields(schema, right);
     }
 
     @ProcessElement
-    public void process(ProcessContext context) { if (context.element() instanceof Joined.Pairs pairs) {
-        pairs.forEach(
+    public void process(ProcessContext context) { if (context.element() instanceof Joined.Pairs pairs) { Row.Builder rows = Row.withSchema(schema); int width = schema.getFieldCount(); pairs.forEach(
             (table, tableLength, source, sourceLength) -> {
-              List<@Nullable Object> values = new ArrayList<>(schema.getFieldCount());
+              @Nullable Object[] values = new Object[width];
               left.read(table, values);
               right.read(source, values);
-              context.output(Row.withSchema(schema).attachValues(values));
+              context.output(rows.attachValues(Arrays.asList(values)));
             });
       }
     }

@@ -38,12 +38,13 @@ public interface ValueDecoder {
   static Function<In, Row> ofRow(List<Column> columns, Schema schema) {
     ValueDecoder[] fields =
         columns.stream().map(column -> of(column.type())).toArray(ValueDecoder[]::new);
-    return in -> {
+    Row.Builder rows = Row.withSchema(schema);
+return in -> {
       List<@Nullable Object> values = new ArrayList<>(fields.length);
       for (ValueDecoder field : fields) {
         values.add(field.read(in));
       }
-      return Row.withSchema(schema).attachValues(values);
+      return rows.attachValues(values);
     };
   }
 

@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Packs rows into chunks: byte arrays of whole rows, one after another. */
 public final class Chunks {
-  /** The size at which a chunk is emitted. */
-  static final int BYTES = 256 << 10;
+  /** The size at which a chunk is emitted. All that the next step makes of it fits a processor's cache. */
+ static final int BYTES = 32 << 10;
 
   private static final Counter ROWS_READ = Metrics.counter("lance-beam", "rowsRead");
 
