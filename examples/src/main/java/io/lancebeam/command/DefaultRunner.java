@@ -34,7 +34,7 @@ final class DefaultRunner {
     if (!flags.contains("--runner=SparkRunner")) {
       return;
     }
-    
+
     EVERYWHERE.forEach(System.getProperties()::putIfAbsent);
     String submitted = System.getProperty("spark.jars", "");
     if (!submitted.isEmpty()) {

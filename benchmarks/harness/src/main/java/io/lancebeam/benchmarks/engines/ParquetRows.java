@@ -1,5 +1,4 @@
 package io.lancebeam.benchmarks.engines;
-import java.util.function.IntFunction;
 
 import io.lancebeam.benchmarks.data.Folders;
 import io.lancebeam.benchmarks.files.ParquetFiles;
@@ -8,7 +7,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.arrow.vector.FieldVector;
+import java.util.function.IntFunction;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.RowCoder;
@@ -55,7 +54,7 @@ final class ParquetRows extends BoundedSource<Row> {
   private final class RowReader extends BoundedReader<Row> {
     private final ParquetFiles.Cursor cursor = new ParquetFiles.Cursor(Path.of(location));
     private final Row.Builder builder = Row.withSchema(schema);
-private List<IntFunction<@Nullable Object>> columns = List.of();
+    private List<IntFunction<@Nullable Object>> columns = List.of();
     private int rows;
     private int row;
 
@@ -72,7 +71,8 @@ private List<IntFunction<@Nullable Object>> columns = List.of();
         if (batch == null) {
           return false;
         }
-        columns = schema.getFieldNames().stream().map(batch::getVector).map(Vectors::reader).toList();
+        columns =
+            schema.getFieldNames().stream().map(batch::getVector).map(Vectors::reader).toList();
         rows = batch.getRowCount();
         row = 0;
       }
@@ -82,8 +82,10 @@ private List<IntFunction<@Nullable Object>> columns = List.of();
     @Override
     public Row getCurrent() {
       List<@Nullable Object> values = new ArrayList<>(columns.size());
- for (int i = 0; i < columns.size(); i++) { values.add(columns.get(i).apply(row)); }
- return builder.attachValues(values);
+      for (int i = 0; i < columns.size(); i++) {
+        values.add(columns.get(i).apply(row));
+      }
+      return builder.attachValues(values);
     }
 
     @Override

@@ -1,11 +1,11 @@
 package io.lancebeam.benchmarks.files;
-import java.util.function.IntFunction;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lancebeam.benchmarks.data.Column;
 import java.nio.ByteOrder;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.BigIntVector;
@@ -86,14 +86,18 @@ public final class Vectors {
     return vector.getObject(row);
   }
 
-
   /** Does as {@link #get}, but takes text out of native memory in one piece. */
   public static IntFunction<@Nullable Object> reader(FieldVector vector) {
     if (!(vector instanceof VarCharVector) || vector.getNullCount() > 0) {
       return row -> get(vector, row);
     }
     int[] starts = new int[vector.getValueCount() + 1];
-    vector.getOffsetBuffer().nioBuffer(0, Integer.BYTES * starts.length).order(ByteOrder.LITTLE_ENDIAN).asIntBuffer().get(starts);
+    vector
+        .getOffsetBuffer()
+        .nioBuffer(0, Integer.BYTES * starts.length)
+        .order(ByteOrder.LITTLE_ENDIAN)
+        .asIntBuffer()
+        .get(starts);
     byte[] text = new byte[starts[starts.length - 1]];
     vector.getDataBuffer().getBytes(0, text);
     return row -> new String(text, starts[row], starts[row + 1] - starts[row], UTF_8);

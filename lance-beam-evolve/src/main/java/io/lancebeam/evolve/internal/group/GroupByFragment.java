@@ -41,13 +41,16 @@ public final class GroupByFragment {
             .max()
             .orElse(0);
     // A runner may hold a whole group on the heap. Where that surely fits, one shuffle is enough.
- boolean fits = Shuffle.streams(values.getPipeline()) || (rowBytes.isPresent() && (double) largest * (rowBytes.getAsLong() + Parcels.ROW_OVERHEAD) <= job.memoryBudget() * 0.75);
+    boolean fits =
+        Shuffle.streams(values.getPipeline())
+            || (rowBytes.isPresent()
+                && (double) largest * (rowBytes.getAsLong() + Parcels.ROW_OVERHEAD)
+                    <= job.memoryBudget() * 0.75);
     PCollection<KV<Long, byte[]>> chunks =
         values.apply(
             "PackByFragment", ParDo.of(new Route(job, !fits, Set.copyOf(finished.keySet()))));
     if (!fits) {
-      chunks =
-          Shuffle.reduce(chunks, "StageRanges", new StageRanges(target));
+      chunks = Shuffle.reduce(chunks, "StageRanges", new StageRanges(target));
     }
     PCollection<Tally> written =
         Shuffle.reduce(chunks, "WriteFiles", new WriteGroups(target, inserted, checkpoints))

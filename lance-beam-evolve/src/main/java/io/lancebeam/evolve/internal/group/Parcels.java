@@ -4,14 +4,14 @@ import io.lancebeam.evolve.internal.sort.Run;
 import io.lancebeam.evolve.internal.sort.Sorter;
 import io.lancebeam.io.internal.cells.In;
 import io.lancebeam.io.internal.table.FragmentState;
-import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.apache.beam.sdk.util.SerializableUtils;
 
 /**
  * The keys and chunks of the shuffle by fragment. A chunk's first byte tells what it holds: rows
- * (each a varint offset and sized cells), or a serialized run. Inserts are bare rows, and notes are as their {@link Settlement} packs them.
+ * (each a varint offset and sized cells), or a serialized run. Inserts are bare rows, and notes are
+ * as their {@link Settlement} packs them.
  *
  * <p>A key's low 32 bits are the fragment. Its high bits are 0 for rows that go to the writer as
  * they are, and otherwise name a range of rows that is sorted and staged first.
@@ -64,7 +64,10 @@ final class Parcels {
     if (chunk[0] == ROWS) {
       sorter.add(new In().at(chunk, 1));
     } else {
-      sorter.add((Run) SerializableUtils.deserializeFromByteArray(Arrays.copyOfRange(chunk, 1, chunk.length), "a run"));
+      sorter.add(
+          (Run)
+              SerializableUtils.deserializeFromByteArray(
+                  Arrays.copyOfRange(chunk, 1, chunk.length), "a run"));
     }
   }
 }

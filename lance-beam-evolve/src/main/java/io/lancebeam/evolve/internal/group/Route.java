@@ -1,7 +1,7 @@
 package io.lancebeam.evolve.internal.group;
-import io.lancebeam.evolve.internal.join.Settlement;
 
 import io.lancebeam.evolve.internal.join.Joined;
+import io.lancebeam.evolve.internal.join.Settlement;
 import io.lancebeam.evolve.internal.join.Shuffle;
 import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.cells.In;
@@ -66,7 +66,9 @@ final class Route extends DoFn<Joined, KV<Long, byte[]>> {
   public void process(@Element Joined joined, OutputReceiver<KV<Long, byte[]>> out) {
     if (joined instanceof Joined.Counts counts) {
       tally = tally.plus(counts.tally());
-    } else if (joined instanceof Joined.Note note) { out.output(KV.of(Parcels.NOTES, Settlement.pack(note))); } else if (joined instanceof Joined.Inserts inserts) {
+    } else if (joined instanceof Joined.Note note) {
+      out.output(KV.of(Parcels.NOTES, Settlement.pack(note)));
+    } else if (joined instanceof Joined.Inserts inserts) {
       out.output(KV.of(Parcels.insertKey(inserts.group), inserts.rows));
     } else {
       job.outcomes().watch(() -> route((Joined.Pairs) joined, out::output));

@@ -1,6 +1,7 @@
 package io.lancebeam.evolve.internal.group;
-import io.lancebeam.evolve.internal.sort.Sorter;
+
 import io.lancebeam.evolve.internal.join.Reducer;
+import io.lancebeam.evolve.internal.sort.Sorter;
 import io.lancebeam.io.internal.job.JobHeader;
 
 /** A group of one fragment's rows and runs, which go into a sorter as they come. */

@@ -1,20 +1,19 @@
 package io.lancebeam.evolve.internal.group;
+
 import io.lancebeam.evolve.internal.join.Joined;
-import io.lancebeam.io.internal.job.Tally;
-import java.util.function.Consumer;
 import io.lancebeam.evolve.internal.join.Reducer;
 import io.lancebeam.evolve.internal.join.Settlement;
-import java.util.ArrayList;
-import java.util.List;
-
 import io.lancebeam.evolve.internal.sort.Run;
 import io.lancebeam.evolve.internal.sort.SortedRows;
-import io.lancebeam.evolve.internal.sort.Sorter;
 import io.lancebeam.evolve.internal.write.ColumnFileWriter;
 import io.lancebeam.evolve.internal.write.ColumnTarget;
 import io.lancebeam.io.internal.job.JobHeader;
-import org.apache.beam.sdk.transforms.DoFn;
+import io.lancebeam.io.internal.job.Tally;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
 import org.apache.beam.sdk.values.KV;
+
 /** Sorts each range of a large fragment into a staged run. All else passes through. */
 record StageRanges(ColumnTarget target) implements Reducer<KV<Long, byte[]>> {
   @Override

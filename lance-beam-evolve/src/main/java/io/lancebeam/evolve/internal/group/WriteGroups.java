@@ -1,9 +1,7 @@
 package io.lancebeam.evolve.internal.group;
-import java.util.function.Consumer;
+
 import io.lancebeam.evolve.internal.join.Reducer;
 import io.lancebeam.evolve.internal.join.Settlement;
-
-import io.lancebeam.evolve.internal.sort.Sorter;
 import io.lancebeam.evolve.internal.write.ChangedColumns;
 import io.lancebeam.evolve.internal.write.Checkpoints;
 import io.lancebeam.evolve.internal.write.ColumnTarget;
@@ -13,8 +11,8 @@ import io.lancebeam.io.internal.table.TableState;
 import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.write.FragmentWriter;
 import java.util.List;
-import org.apache.beam.sdk.transforms.DoFn;
-import org.apache.beam.sdk.values.KV;
+import java.util.function.Consumer;
+
 /** Writes what was grouped: a fragment's column file, or new fragments of inserted rows. */
 record WriteGroups(ColumnTarget target, List<Column> inserted, Checkpoints checkpoints)
     implements Reducer<Tally> {
@@ -43,12 +41,14 @@ record WriteGroups(ColumnTarget target, List<Column> inserted, Checkpoints check
 
       @Override
       public void finish(Consumer<Tally> out) {
-        out.accept(settlement.finish(rows -> {
-          try (Group<Tally> inserts = insert(Parcels.NOTES)) {
-            inserts.add(rows);
-            inserts.finish(out);
-          }
-        }));
+        out.accept(
+            settlement.finish(
+                rows -> {
+                  try (Group<Tally> inserts = insert(Parcels.NOTES)) {
+                    inserts.add(rows);
+                    inserts.finish(out);
+                  }
+                }));
       }
     };
   }

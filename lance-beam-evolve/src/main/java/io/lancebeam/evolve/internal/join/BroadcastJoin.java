@@ -3,28 +3,17 @@ package io.lancebeam.evolve.internal.join;
 import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.job.Outcomes;
 import io.lancebeam.io.internal.job.Pins;
-import io.lancebeam.io.internal.job.Tally;
-import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
-import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.DoFn;
-import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.View;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
-import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
-import org.apache.beam.sdk.values.PCollectionList;
-import org.apache.beam.sdk.values.PCollectionTuple;
 import org.apache.beam.sdk.values.PCollectionView;
-import org.apache.beam.sdk.values.TupleTag;
-import org.apache.beam.sdk.values.TupleTagList;
-import org.joda.time.Instant;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Joins with the whole source on every worker, so that the table's rows are not shuffled.
  *

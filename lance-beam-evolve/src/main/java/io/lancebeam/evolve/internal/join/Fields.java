@@ -1,26 +1,31 @@
 package io.lancebeam.evolve.internal.join;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.Serializable;
+
 import io.lancebeam.io.internal.cells.Cells;
-import org.apache.beam.sdk.values.Row;
-import java.io.IOException;
-import java.util.List;
-import org.apache.beam.sdk.schemas.Schema;
-import java.io.UncheckedIOException;
-import org.apache.beam.sdk.schemas.SchemaCoder;
 import io.lancebeam.io.internal.cells.In;
 import io.lancebeam.io.internal.cells.Out;
-import org.jspecify.annotations.Nullable;
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.util.List;
 import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.schemas.SchemaCoder;
+import org.apache.beam.sdk.values.Row;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Some of a row's fields on their way through a join, which does not look at them. Text and 64-bit integers, which keys and addresses mostly are, travel as {@link Cells}; all others in Beam's encoding.
+ * Some of a row's fields on their way through a join, which does not look at them. Text and 64-bit
+ * integers, which keys and addresses mostly are, travel as {@link Cells}; all others in Beam's
+ * encoding.
  */
 final class Fields implements Serializable {
   private static final long serialVersionUID = 1L;
   private final Field[] fields;
 
-  private record Field(int place, Schema.TypeName type, Coder<Object> coder) implements Serializable {
+  private record Field(int place, Schema.TypeName type, Coder<Object> coder)
+      implements Serializable {
     void write(@Nullable Object value, Out out) throws IOException {
       if (value == null) {
         out.writeByte(Cells.NULL);
@@ -64,7 +69,9 @@ final class Fields implements Serializable {
   private static Field field(Schema schema, String name) {
     Schema.FieldType type = schema.getField(name).getType();
     return new Field(
-        schema.indexOf(name), type.getTypeName(), (Coder<Object>) SchemaCoder.coderForFieldType(type));
+        schema.indexOf(name),
+        type.getTypeName(),
+        (Coder<Object>) SchemaCoder.coderForFieldType(type));
   }
 
   void write(Row row, Out out) {
@@ -78,7 +85,7 @@ final class Fields implements Serializable {
   }
 
   /** Puts each value in its field's place. */
-void read(In in, @Nullable Object[] values) {
+  void read(In in, @Nullable Object[] values) {
     try {
       for (Field field : fields) {
         values[field.place()] = field.read(in);

@@ -29,7 +29,8 @@ public final class Join {
    * @param knownBytes the size of the source, if known without the user's hint
    */
   public static PCollection<Joined> expand(
-      TableSide table, long tableBytes,
+      TableSide table,
+      long tableBytes,
       PCollection<byte[]> source,
       OptionalLong knownBytes,
       KeySpec keys,
@@ -49,7 +50,10 @@ public final class Join {
             buckets(tableBytes + sourceBytes.orElse(tableBytes), budget));
     PCollection<KV<Long, byte[]>> both =
         PCollectionList.of(
-                table.read(false).apply("BucketTable",
+                table
+                    .read(false)
+                    .apply(
+                        "BucketTable",
                         ParDo.of(new PartitionByKey(PartitionByKey.TABLE, keys, buckets, budget)))
                     .setCoder(Shuffle.CODER))
             .and(
@@ -59,8 +63,7 @@ public final class Join {
                         ParDo.of(new PartitionByKey(PartitionByKey.SOURCE, keys, buckets, budget)))
                     .setCoder(Shuffle.CODER))
             .apply("BothSides", Flatten.pCollections());
-    return Shuffle.reduce(both, "JoinBuckets", new JoinBucket(keys, budget))
-        .setCoder(Joined.CODER);
+    return Shuffle.reduce(both, "JoinBuckets", new JoinBucket(keys, budget)).setCoder(Joined.CODER);
   }
 
   /** Small buckets join in the processor's cache, but very many make for small chunks. */

@@ -1,10 +1,7 @@
 package io.lancebeam.evolve.internal.join;
 
-import java.io.IOException;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.apache.beam.sdk.transforms.DoFn;
-import org.apache.beam.sdk.values.KV;
 
 /**
  * Joins one bucket. It reads the group once, spilling what is over the budget. If the source's keys
@@ -17,9 +14,9 @@ final class JoinBucket implements Reducer<Joined> {
   private static final int MOST_PARTS = 1 << 12;
 
   /** For a first guess at the number of rows. */
-private static final int USUAL_RECORD_BYTES = 32;
+  private static final int USUAL_RECORD_BYTES = 32;
 
-private final KeySpec keys;
+  private final KeySpec keys;
   private final long budget;
 
   /** The keys whose second hash has this remainder. */
@@ -58,8 +55,7 @@ private final KeySpec keys;
     };
   }
 
-  private void join(int bucket, Spool table, Spool source, Part part, Consumer<Joined> out)
-       {
+  private void join(int bucket, Spool table, Spool source, Part part, Consumer<Joined> out) {
     Optional<KeyTable> rows = load(source, part);
     if (rows.isPresent()) {
       probe(bucket, table, rows.get(), part, out);
@@ -75,9 +71,11 @@ private final KeySpec keys;
   }
 
   /** The part's source rows, unless they are over the budget. */
-  private Optional<KeyTable> load(Spool source, Part part)  {
+  private Optional<KeyTable> load(Spool source, Part part) {
     long bytes = Math.min(budget / 2, source.bytes() / part.modulus());
- KeyTable rows = new KeyTable(keys, (int) bytes + 16, (int) Math.min(bytes / USUAL_RECORD_BYTES, budget >> 12));
+    KeyTable rows =
+        new KeyTable(
+            keys, (int) bytes + 16, (int) Math.min(bytes / USUAL_RECORD_BYTES, budget >> 12));
     boolean fits =
         source.readWhile(
             chunk -> {
@@ -87,8 +85,7 @@ private final KeySpec keys;
     return fits ? Optional.of(rows) : Optional.empty();
   }
 
-  private void probe(int bucket, Spool table, KeyTable rows, Part part, Consumer<Joined> out)
-       {
+  private void probe(int bucket, Spool table, KeyTable rows, Part part, Consumer<Joined> out) {
     Prober prober = new Prober(rows);
     table.readWhile(
         chunk -> {

@@ -1,9 +1,9 @@
 package io.lancebeam.evolve.internal.join;
-import java.util.BitSet;
 
 import io.lancebeam.io.internal.cells.In;
 import io.lancebeam.io.internal.job.Tally;
 import java.io.Serializable;
+import java.util.BitSet;
 import org.apache.beam.sdk.coders.Coder;
 import org.jspecify.annotations.Nullable;
 

@@ -1,14 +1,13 @@
 package io.lancebeam.evolve.internal.join;
-import org.apache.beam.sdk.coders.SerializableCoder;
-import org.apache.beam.sdk.coders.Coder;
 
 import io.lancebeam.io.internal.cells.Out;
-import io.lancebeam.io.internal.job.Tally;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import org.apache.beam.sdk.coders.AtomicCoder;
 import org.apache.beam.sdk.coders.ByteArrayCoder;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.util.VarInt;
 
 /** Encodes pairs with just the values that they use. */
@@ -17,7 +16,7 @@ final class JoinedCoder extends AtomicCoder<Joined> {
   private static final int PAIRS = 0;
   private static final int INSERTS = 1;
   private static final int NOTE = 2;
- private static final Coder<Joined.Note> NOTES = SerializableCoder.of(Joined.Note.class);
+  private static final Coder<Joined.Note> NOTES = SerializableCoder.of(Joined.Note.class);
 
   @Override
   public void encode(Joined value, OutputStream out) throws IOException {
@@ -36,7 +35,8 @@ final class JoinedCoder extends AtomicCoder<Joined> {
       VarInt.encode(inserts.group, out);
       ByteArrayCoder.of().encode(inserts.rows, out);
     } else {
-      out.write(NOTE); NOTES.encode((Joined.Note) value, out);
+      out.write(NOTE);
+      NOTES.encode((Joined.Note) value, out);
     }
   }
 

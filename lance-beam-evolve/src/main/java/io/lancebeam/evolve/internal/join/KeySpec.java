@@ -38,7 +38,12 @@ import org.jspecify.annotations.Nullable;
  * @param inPairs whether a pair's left part has the key's cells before the table's payload
  */
 public record KeySpec(
-    List<Column> table, List<Column> source, @Nullable Column greatest, boolean inserts, boolean inPairs) implements Serializable {
+    List<Column> table,
+    List<Column> source,
+    @Nullable Column greatest,
+    boolean inserts,
+    boolean inPairs)
+    implements Serializable {
   /** Starts the text of a key part that the table's type cannot hold, and so matches nothing. */
   private static final byte MISFIT = 2;
 
@@ -65,7 +70,8 @@ public record KeySpec(
           "Column %s of %s is %s, which has no greatest value. Use a number, a time or text.",
           Errors.quote(greatest.name()), sourceName, greatest.type());
     }
-    return new KeySpec(ours, theirs, greatest, inserts, false); }
+    return new KeySpec(ours, theirs, greatest, inserts, false);
+  }
 
   KeySpec keptInPairs() {
     return new KeySpec(table, source, greatest, inserts, true);

@@ -35,15 +35,19 @@ final class KeyTable {
   /** Open addressing: a hash's low half, then the entry's number plus one. */
   private long[] slots;
 
-private int[] keyAt; private int[] rankAt; private long[] weights;
+  private int[] keyAt;
+  private int[] rankAt;
+  private long[] weights;
   private int size;
   private long nullKeys;
   private boolean anyAmbiguous;
 
   KeyTable(KeySpec keys, int expectedBytes, int expectedRows) {
- int rows = Math.max(32, expectedRows);
- this.slots = new long[4 * Integer.highestOneBit(rows)];
- this.keyAt = new int[rows]; this.rankAt = new int[rows]; this.weights = new long[rows];
+    int rows = Math.max(32, expectedRows);
+    this.slots = new long[4 * Integer.highestOneBit(rows)];
+    this.keyAt = new int[rows];
+    this.rankAt = new int[rows];
+    this.weights = new long[rows];
     this.keys = keys;
     this.ranking = keys.ranking();
     this.arena = new Out(expectedBytes);
@@ -52,7 +56,9 @@ private int[] keyAt; private int[] rankAt; private long[] weights;
   /** A table of whole chunks, whose entries have the same numbers in whichever order those come. */
   static KeyTable of(KeySpec keys, List<byte[]> chunks) {
     KeyTable table = new KeyTable(keys, chunks.stream().mapToInt(chunk -> chunk.length).sum(), 0);
-    chunks.stream().sorted(Arrays::compare).forEach(chunk -> table.addAll(new Records(chunk, 0, chunk.length)));
+    chunks.stream()
+        .sorted(Arrays::compare)
+        .forEach(chunk -> table.addAll(new Records(chunk, 0, chunk.length)));
     return table;
   }
 
@@ -173,9 +179,11 @@ private int[] keyAt; private int[] rankAt; private long[] weights;
     return anyAmbiguous && (weights[entry] & 1) != 0;
   }
 
-  boolean keepsKeysInPairs() { return keys.inPairs(); }
+  boolean keepsKeysInPairs() {
+    return keys.inPairs();
+  }
 
-int size() {
+  int size() {
     return size;
   }
 

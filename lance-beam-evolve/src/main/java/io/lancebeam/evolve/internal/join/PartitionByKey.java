@@ -48,7 +48,7 @@ final class PartitionByKey extends DoFn<byte[], KV<Long, byte[]>> {
       Out buffer = buffers[bucket];
       if (buffer == null) {
         // With room to spare, since half the buckets get more than the average.
-buffer = new Out((int) (budget / 6 / buckets) + 16);
+        buffer = new Out((int) (budget / 6 / buckets) + 16);
         buffer.writeByte(side);
         buffers[bucket] = buffer;
       }

@@ -12,8 +12,7 @@ import org.apache.beam.sdk.metrics.Metrics;
 /** Looks a table's records up in a source's {@link KeyTable}, and remembers what matched. */
 final class Prober {
   /** Spark holds all the Beam rows that are made of one batch of pairs. */
-private static final int PAIR_BYTES = 32 << 10;
-
+  private static final int PAIR_BYTES = 32 << 10;
 
   private final KeyTable source;
   private final BitSet matched = new BitSet();
@@ -45,7 +44,8 @@ private static final int PAIR_BYTES = 32 << 10;
       valuesAt = Arrays.copyOf(valuesAt, 2 * pairs);
     }
     valuesAt[pairs] = source.values(entry);
-    record.copyPayloadTo(lefts, source.keepsKeysInPairs()); bytes += values.at(source.arena(), valuesAt[pairs++]).readLength();
+    record.copyPayloadTo(lefts, source.keepsKeysInPairs());
+    bytes += values.at(source.arena(), valuesAt[pairs++]).readLength();
     if (bytes + lefts.size() >= PAIR_BYTES) {
       flush(out);
     }

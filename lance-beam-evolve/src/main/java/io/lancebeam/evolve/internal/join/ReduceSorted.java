@@ -1,18 +1,20 @@
 package io.lancebeam.evolve.internal.join;
+
 import static java.util.Objects.requireNonNull;
-import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
-import org.apache.beam.sdk.state.TimerSpec;
-import org.jspecify.annotations.Nullable;
-import org.apache.beam.sdk.state.StateSpecs;
-import org.apache.beam.sdk.state.TimerSpecs;
-import org.apache.beam.sdk.coders.VarLongCoder;
-import org.apache.beam.sdk.values.KV;
-import org.apache.beam.sdk.state.Timer;
-import org.apache.beam.sdk.state.TimeDomain;
+
 import io.lancebeam.io.internal.job.Outcomes;
+import org.apache.beam.sdk.coders.VarLongCoder;
 import org.apache.beam.sdk.state.StateSpec;
-import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.state.StateSpecs;
+import org.apache.beam.sdk.state.TimeDomain;
+import org.apache.beam.sdk.state.Timer;
+import org.apache.beam.sdk.state.TimerSpec;
+import org.apache.beam.sdk.state.TimerSpecs;
 import org.apache.beam.sdk.state.ValueState;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
+import org.apache.beam.sdk.values.KV;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reduces on SparkRunner, whose {@code GroupByKey} builds whole groups on both sides of the shuffle
@@ -52,17 +54,18 @@ final class ReduceSorted<T> extends DoFn<KV<Long, byte[]>, T> {
       @TimerId("end") Timer end) {
     Long before = sent.read();
     sent.write(before == null ? 1 : before + 1);
-    outcomes.watch(() -> {
-      if (before == null) {
-        end.set(GlobalWindow.INSTANCE.maxTimestamp());
-        close();
-        group = reducer.open(chunk.getKey());
-        groupKey = chunk.getKey();
-        added = 0;
-      }
-      whole(chunk.getKey(), before == null ? 0 : before).add(chunk.getValue());
-      added++;
-    });
+    outcomes.watch(
+        () -> {
+          if (before == null) {
+            end.set(GlobalWindow.INSTANCE.maxTimestamp());
+            close();
+            group = reducer.open(chunk.getKey());
+            groupKey = chunk.getKey();
+            added = 0;
+          }
+          whole(chunk.getKey(), before == null ? 0 : before).add(chunk.getValue());
+          added++;
+        });
   }
 
   @OnTimer("end")

@@ -1,6 +1,7 @@
 package io.lancebeam.evolve.internal.join;
-import java.util.function.Consumer;
+
 import java.io.Serializable;
+import java.util.function.Consumer;
 
 /** Turns the chunks of each key of a shuffle into elements, with no need to hold all the chunks. */
 public interface Reducer<T> extends Serializable {

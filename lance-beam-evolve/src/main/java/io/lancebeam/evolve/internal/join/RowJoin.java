@@ -1,39 +1,25 @@
 package io.lancebeam.evolve.internal.join;
-import java.util.Arrays;
-import java.util.function.Consumer;
-import org.apache.beam.sdk.transforms.Create;
-import org.apache.beam.sdk.coders.ByteArrayCoder;
 
 import io.lancebeam.evolve.JoinByBizKey;
 import io.lancebeam.io.internal.Errors;
-import io.lancebeam.io.internal.cells.In;
 import io.lancebeam.io.internal.cells.Out;
 import io.lancebeam.io.internal.job.Chunks;
 import io.lancebeam.io.internal.job.Input;
-import io.lancebeam.io.internal.job.Outcomes;
 import io.lancebeam.io.internal.job.Pins;
-import io.lancebeam.io.internal.job.Tally;
 import io.lancebeam.io.internal.table.Addresses;
 import io.lancebeam.io.internal.types.BeamTypes;
 import io.lancebeam.io.internal.types.Column;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.io.Serializable;
-import java.io.UncheckedIOException;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.apache.beam.sdk.coders.Coder;
-import org.apache.beam.sdk.coders.KvCoder;
-import org.apache.beam.sdk.coders.VarIntCoder;
+import org.apache.beam.sdk.coders.ByteArrayCoder;
 import org.apache.beam.sdk.schemas.Schema;
-import org.apache.beam.sdk.schemas.SchemaCoder;
+import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.Flatten;
-import org.apache.beam.sdk.transforms.GroupByKey;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
@@ -41,7 +27,7 @@ import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.beam.sdk.values.Row;
 import org.jspecify.annotations.Nullable;
 
-/** The stages of {@link JoinByBizKey}.  */
+/** The stages of {@link JoinByBizKey}. */
 public final class RowJoin {
   private static final String TABLE = "the input of JoinByBizKey";
   private static final String SOURCE = "the source of JoinByBizKey";
@@ -71,15 +57,22 @@ public final class RowJoin {
             .map(key -> Input.FromRows.carrier(key, key.type(), true))
             .toList();
     KeySpec plain = KeySpec.of(matching, tableKeys, TABLE, sourceColumns, SOURCE, false);
- // Where the key's cells give its fields back, those cross the shuffle only once.
- List<String> inKey = matching.tableKeys().stream().allMatch(name -> kept.contains(name) && Fields.isCell(left.getField(name))) ? matching.tableKeys() : List.of();
- List<String> carried = kept.stream().filter(name -> !inKey.contains(name)).toList();
- KeySpec keys = inKey.isEmpty() ? plain : plain.keptInPairs();
- Fields leftFields = new Fields(left, carried);
- Fields rightFields = new Fields(right, taken);
+    // Where the key's cells give its fields back, those cross the shuffle only once.
+    List<String> inKey =
+        matching.tableKeys().stream()
+                .allMatch(name -> kept.contains(name) && Fields.isCell(left.getField(name)))
+            ? matching.tableKeys()
+            : List.of();
+    List<String> carried = kept.stream().filter(name -> !inKey.contains(name)).toList();
+    KeySpec keys = inKey.isEmpty() ? plain : plain.keptInPairs();
+    Fields leftFields = new Fields(left, carried);
+    Fields rightFields = new Fields(right, taken);
     Pins pins = Pins.of(table.getPipeline());
-    PCollection<byte[]> packed = Chunks.pack(table, "PackInput", () -> tableWriter(left, keys, leftFields));
- PCollection<Joined> pairs = Join.expand(seeded -> seeded ? withSeed(packed) : packed,
+    PCollection<byte[]> packed =
+        Chunks.pack(table, "PackInput", () -> tableWriter(left, keys, leftFields));
+    PCollection<Joined> pairs =
+        Join.expand(
+            seeded -> seeded ? withSeed(packed) : packed,
             pins.bytesScanned(),
             Chunks.pack(
                 source, "PackSource", () -> sourceWriter(right, keys, sourceColumns, rightFields)),
@@ -89,11 +82,16 @@ public final class RowJoin {
 
     // The check's empty output joins the rows, so no later step can end before the check has.
     PCollection<Row> checked =
-        Shuffle.reduce(pairs.apply("KeepNotes", ParDo.of(new KeepNotes())), "Check", new Check(matching))
+        Shuffle.reduce(
+                pairs.apply("KeepNotes", ParDo.of(new KeepNotes())), "Check", new Check(matching))
             .setRowSchema(joined);
     PCollection<Row> rows =
         pairs
-            .apply("ToRows", ParDo.of(new ToRows(joined, Stream.concat(inKey.stream(), carried.stream()).toList(), taken)))
+            .apply(
+                "ToRows",
+                ParDo.of(
+                    new ToRows(
+                        joined, Stream.concat(inKey.stream(), carried.stream()).toList(), taken)))
             .setRowSchema(joined);
     return PCollectionList.of(rows)
         .and(checked)
@@ -103,7 +101,10 @@ public final class RowJoin {
 
   private static PCollection<byte[]> withSeed(PCollection<byte[]> chunks) {
     return PCollectionList.of(chunks)
-        .and(chunks.getPipeline().apply("Seed", Create.of(List.of(new byte[0])).withCoder(ByteArrayCoder.of())))
+        .and(
+            chunks
+                .getPipeline()
+                .apply("Seed", Create.of(List.of(new byte[0])).withCoder(ByteArrayCoder.of())))
         .apply("WithSeed", Flatten.pCollections());
   }
 
@@ -126,10 +127,11 @@ public final class RowJoin {
   private static BiConsumer<Row, Out> tableWriter(Schema schema, KeySpec keys, Fields fields) {
     BiConsumer<Row, Out> key = Input.FromRows.writer(schema, keys.table(), keys::writeTableKey);
     Out payload = new Out();
-    
+
     return (row, out) -> {
       key.accept(row, out);
-      payload.clear(); fields.write(row, payload);
+      payload.clear();
+      fields.write(row, payload);
       out.writeSized(payload);
     };
   }
@@ -137,7 +139,7 @@ public final class RowJoin {
   private static BiConsumer<Row, Out> sourceWriter(
       Schema schema, KeySpec keys, List<Column> columns, Fields fields) {
     Out values = new Out();
-    
+
     BiConsumer<Row, Out> record =
         Input.FromRows.writer(
             schema,
@@ -145,7 +147,8 @@ public final class RowJoin {
             keys.sourceRecords(
                 columns, (cells, out) -> out.write(values.array(), 0, values.size())));
     return (row, out) -> {
-      values.clear(); fields.write(row, values);
+      values.clear();
+      fields.write(row, values);
       record.accept(row, out);
     };
   }
@@ -186,11 +189,18 @@ public final class RowJoin {
     private final Fields left;
     private final Fields right;
 
-    ToRows(Schema schema, List<String> left, List<String> right) { this.schema = schema; this.left = new Fields(schema, left); this.right = new Fields(schema, right);
+    ToRows(Schema schema, List<String> left, List<String> right) {
+      this.schema = schema;
+      this.left = new Fields(schema, left);
+      this.right = new Fields(schema, right);
     }
 
     @ProcessElement
-    public void process(ProcessContext context) { if (context.element() instanceof Joined.Pairs pairs) { Row.Builder rows = Row.withSchema(schema); int width = schema.getFieldCount(); pairs.forEach(
+    public void process(ProcessContext context) {
+      if (context.element() instanceof Joined.Pairs pairs) {
+        Row.Builder rows = Row.withSchema(schema);
+        int width = schema.getFieldCount();
+        pairs.forEach(
             (table, tableLength, source, sourceLength) -> {
               @Nullable Object[] values = new Object[width];
               left.read(table, values);

@@ -1,11 +1,12 @@
 package io.lancebeam.evolve.internal.join;
-import java.util.function.Consumer;
-import java.util.ArrayList;
-import org.apache.beam.sdk.util.SerializableUtils;
+
 import io.lancebeam.io.internal.job.Tally;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.beam.sdk.util.SerializableUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Sums up all the notes of a join. Only then is it known what a broadcast source did not match. */
 public final class Settlement {

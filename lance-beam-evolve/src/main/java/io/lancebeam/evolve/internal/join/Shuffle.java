@@ -1,33 +1,27 @@
 package io.lancebeam.evolve.internal.join;
-import org.apache.beam.sdk.Pipeline;
-import io.lancebeam.io.internal.job.Pins;
-import io.lancebeam.io.internal.job.Outcomes;
 
+import io.lancebeam.io.internal.job.Outcomes;
+import io.lancebeam.io.internal.job.Pins;
 import io.lancebeam.io.internal.job.Runners;
+import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.coders.ByteArrayCoder;
 import org.apache.beam.sdk.coders.Coder;
-import org.apache.beam.sdk.coders.IterableCoder;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.VarLongCoder;
-import org.apache.beam.sdk.state.BagState;
-import org.apache.beam.sdk.state.StateSpec;
-import org.apache.beam.sdk.state.StateSpecs;
-import org.apache.beam.sdk.state.TimeDomain;
-import org.apache.beam.sdk.state.Timer;
-import org.apache.beam.sdk.state.TimerSpec;
-import org.apache.beam.sdk.state.TimerSpecs;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.GroupByKey;
 import org.apache.beam.sdk.transforms.ParDo;
-import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
+
 /** The one way in which chunks cross a shuffle. */
 public final class Shuffle {
   public static final Coder<KV<Long, byte[]>> CODER =
       KvCoder.of(VarLongCoder.of(), ByteArrayCoder.of());
 
-  /** Spark keeps the last 50 chunks that it read from each of its spill files, so they are small. */
+  /**
+   * Spark keeps the last 50 chunks that it read from each of its spill files, so they are small.
+   */
   public static final int CHUNK_BYTES = 64 << 10;
 
   private Shuffle() {}
@@ -61,12 +55,13 @@ public final class Shuffle {
 
     @ProcessElement
     public void process(ProcessContext context) {
-      outcomes.watch(() -> {
-        try (Reducer.Group<T> group = reducer.open(context.element().getKey())) {
-          context.element().getValue().forEach(group::add);
-          group.finish(context::output);
-        }
-      });
+      outcomes.watch(
+          () -> {
+            try (Reducer.Group<T> group = reducer.open(context.element().getKey())) {
+              context.element().getValue().forEach(group::add);
+              group.finish(context::output);
+            }
+          });
     }
   }
 }

@@ -1,8 +1,8 @@
 package io.lancebeam.evolve.internal.join;
-import java.io.UncheckedIOException;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -31,16 +31,18 @@ final class Spool implements AutoCloseable {
       return;
     }
     try {
-if (file == null) {
-      file =
-          FileChannel.open(
-              Files.createTempFile("lance-beam-", ".spill"),
-              StandardOpenOption.READ,
-              StandardOpenOption.WRITE,
-              StandardOpenOption.DELETE_ON_CLOSE);
+      if (file == null) {
+        file =
+            FileChannel.open(
+                Files.createTempFile("lance-beam-", ".spill"),
+                StandardOpenOption.READ,
+                StandardOpenOption.WRITE,
+                StandardOpenOption.DELETE_ON_CLOSE);
+      }
+      ByteArrayCoder.of().encode(chunk, Channels.newOutputStream(file));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
-    ByteArrayCoder.of().encode(chunk, Channels.newOutputStream(file));
-} catch (IOException e) { throw new UncheckedIOException(e); }
   }
 
   long bytes() {
@@ -53,19 +55,28 @@ if (file == null) {
       return false;
     }
     try {
-if (file != null) {
-      InputStream in = Channels.newInputStream(file.position(0));
-      while (file.position() < file.size()) {
-        if (!reader.test(ByteArrayCoder.of().decode(in))) {
-          return false;
+      if (file != null) {
+        InputStream in = Channels.newInputStream(file.position(0));
+        while (file.position() < file.size()) {
+          if (!reader.test(ByteArrayCoder.of().decode(in))) {
+            return false;
+          }
         }
       }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
-} catch (IOException e) { throw new UncheckedIOException(e); }
     return true;
   }
 
   @Override
-  public void close() { try { if (file != null) { file.close(); } } catch (IOException e) { throw new UncheckedIOException(e); }
+  public void close() {
+    try {
+      if (file != null) {
+        file.close();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

@@ -32,7 +32,7 @@ public final class ColumnFileWriter implements AutoCloseable {
   private final int width;
   private final Out oldCells = new Out();
   private final Out merged = new Out();
-  
+
   private final In in = new In();
 
   /** The fragment's live rows, if their values are kept or some rows are deleted. */
@@ -77,7 +77,9 @@ public final class ColumnFileWriter implements AutoCloseable {
     }
     DataFileWriter writer = fileAt(0);
     while (target.merges() && old != null && old.advance()) {
-      keep(old, fragment.physicalRows()); } writer.pad(fragment.physicalRows() - writer.rows());
+      keep(old, fragment.physicalRows());
+    }
+    writer.pad(fragment.physicalRows() - writer.rows());
     return tally
         .plus(Count.ROWS_CHANGED, changed)
         .plus(Tally.of(List.of(writer.finish(fragment.id(), 0))));
@@ -108,7 +110,10 @@ public final class ColumnFileWriter implements AutoCloseable {
         !Arrays.equals(bytes, start, start + length, oldCells.array(), 0, oldCells.size());
     if (changes && file == null) {
       // The rows before this one were passed over, and are read again to be kept.
-      fileAt(0); if (!old.rewind()) { rescan(); }
+      fileAt(0);
+      if (!old.rewind()) {
+        rescan();
+      }
       seek(row.offset);
     }
     if (file != null) {
@@ -139,7 +144,9 @@ public final class ColumnFileWriter implements AutoCloseable {
         return;
       } else if (found > offset) {
         break;
-      } else if (file != null && target.merges()) { keep(old, offset); }
+      } else if (file != null && target.merges()) {
+        keep(old, offset);
+      }
     }
     throw Errors.invalid(
         "The address %s is of a deleted row in version %s of %s. Read the addresses in the same pipeline.",
@@ -149,7 +156,8 @@ public final class ColumnFileWriter implements AutoCloseable {
   }
 
   private void keep(ScanCursor rows, long endOffset) {
- fileAt(Addresses.offset(rows.address())).copy(rows, endOffset); }
+    fileAt(Addresses.offset(rows.address())).copy(rows, endOffset);
+  }
 
   /** The file, padded up to an offset. */
   private DataFileWriter fileAt(long offset) {

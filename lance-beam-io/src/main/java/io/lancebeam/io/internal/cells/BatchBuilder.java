@@ -1,6 +1,4 @@
 package io.lancebeam.io.internal.cells;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.IntStream;
 
 import io.lancebeam.io.internal.types.ArrowTypes;
 import io.lancebeam.io.internal.types.Column;
@@ -8,11 +6,13 @@ import io.lancebeam.io.internal.types.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /** Turns rows of cells into Arrow record batches. */
 public final class BatchBuilder {
@@ -21,7 +21,7 @@ public final class BatchBuilder {
   private final long paddingBytes;
 
   private @Nullable LoadedBatch copyable;
-private int rows;
+  private int rows;
   private long bytes;
 
   /** The schema must be one that {@link ArrowTypes} made for these columns. */
@@ -49,7 +49,10 @@ private int rows;
   /** Whether ranges of the batch's rows can be copied, since all its columns are flat. */
   public boolean canCopy(LoadedBatch batch) {
     if (batch != copyable) {
-      copyable = IntStream.range(0, vectors.length).allMatch(i -> vectors[i].canCopy(batch.vectors[i])) ? batch : null;
+      copyable =
+          IntStream.range(0, vectors.length).allMatch(i -> vectors[i].canCopy(batch.vectors[i]))
+              ? batch
+              : null;
     }
     return batch == copyable;
   }

@@ -23,8 +23,10 @@ public final class In {
 
   /** Moves to a place in another array, and returns this. */
   public In at(byte[] bytes, int position) {
- // Storing a reference marks the collector's card table, whose cache lines threads share.
- if (this.bytes != bytes) { this.bytes = bytes; }
+    // Storing a reference marks the collector's card table, whose cache lines threads share.
+    if (this.bytes != bytes) {
+      this.bytes = bytes;
+    }
     this.position = position;
     return this;
   }

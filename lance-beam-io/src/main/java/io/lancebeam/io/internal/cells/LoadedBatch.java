@@ -1,8 +1,11 @@
 package io.lancebeam.io.internal.cells;
-import org.apache.arrow.vector.FieldVector;
-import java.util.List;
 
-/** The vectors of a batch that was read, one for each column. It is good until they are reloaded. */
+import java.util.List;
+import org.apache.arrow.vector.FieldVector;
+
+/**
+ * The vectors of a batch that was read, one for each column. It is good until they are reloaded.
+ */
 public final class LoadedBatch {
   final FieldVector[] vectors;
   final boolean[] hasNulls;

@@ -39,7 +39,7 @@ public interface ValueDecoder {
     ValueDecoder[] fields =
         columns.stream().map(column -> of(column.type())).toArray(ValueDecoder[]::new);
     Row.Builder rows = Row.withSchema(schema);
-return in -> {
+    return in -> {
       List<@Nullable Object> values = new ArrayList<>(fields.length);
       for (ValueDecoder field : fields) {
         values.add(field.read(in));

@@ -1,7 +1,4 @@
 package io.lancebeam.io.internal.cells;
-import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.types.pojo.ArrowType;
-import org.jspecify.annotations.Nullable;
 
 import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.types.Kind;
@@ -12,8 +9,11 @@ import java.util.BitSet;
 import java.util.List;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 
 /** Collects cells in Arrow's buffer layout, on the heap, so that each buffer is copied out once. */
 final class VectorBuilder {
@@ -29,8 +29,8 @@ final class VectorBuilder {
 
   private final boolean blobAsStruct;
 
- /** The type of the vectors whose buffers can be copied as they are, if there is one. */
- private final @Nullable ArrowType copyable;
+  /** The type of the vectors whose buffers can be copied as they are, if there is one. */
+  private final @Nullable ArrowType copyable;
 
   private final VectorBuilder[] children;
   private final BitSet nulls = new BitSet();
@@ -57,8 +57,11 @@ final class VectorBuilder {
     children = new VectorBuilder[type.children().size()];
     Arrays.setAll(children, i -> new VectorBuilder(type.children().get(i), fields.get(i)));
     offsets.writeFixed(0, offsetWidth);
- boolean flat = children.length == 0 && type.kind() != Kind.BLOB && (offsetWidth > 0 || (width > 0 && family != Family.BOOLEAN));
- copyable = flat ? field.getType() : null;
+    boolean flat =
+        children.length == 0
+            && type.kind() != Kind.BLOB
+            && (offsetWidth > 0 || (width > 0 && family != Family.BOOLEAN));
+    copyable = flat ? field.getType() : null;
   }
 
   void append(In in) {
@@ -92,7 +95,8 @@ final class VectorBuilder {
   }
 
   boolean canCopy(FieldVector vector) {
-    return vector.getField().getDictionary() == null && vector.getField().getType().equals(copyable);
+    return vector.getField().getDictionary() == null
+        && vector.getField().getType().equals(copyable);
   }
 
   /** Appends a range of a vector that {@link #canCopy} accepts. */

@@ -1,5 +1,4 @@
 package io.lancebeam.io.internal.job;
-import java.util.ArrayList;
 
 import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.Limits;
@@ -7,6 +6,7 @@ import io.lancebeam.io.internal.cells.Out;
 import io.lancebeam.io.internal.source.RowCursor;
 import io.lancebeam.io.internal.source.Split;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.apache.beam.sdk.Pipeline;
@@ -28,8 +28,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Packs rows into chunks: byte arrays of whole rows, one after another. */
 public final class Chunks {
-  /** The size at which a chunk is emitted. All that the next step makes of it fits a processor's cache. */
- static final int BYTES = 32 << 10;
+  /**
+   * The size at which a chunk is emitted. All that the next step makes of it fits a processor's
+   * cache.
+   */
+  static final int BYTES = 32 << 10;
 
   private static final Counter ROWS_READ = Metrics.counter("lance-beam", "rowsRead");
 
@@ -82,7 +85,11 @@ public final class Chunks {
 
   /** Reads splits, and if {@code seeded}, adds one empty chunk. */
   public static PCollection<byte[]> read(
-      Pipeline pipeline, String name, List<? extends Split> splits, String location, boolean seeded) {
+      Pipeline pipeline,
+      String name,
+      List<? extends Split> splits,
+      String location,
+      boolean seeded) {
     List<TaskSource.Task<byte[]>> tasks = new ArrayList<>();
     if (seeded) {
       tasks.add(new TaskSource.Single<>(new byte[0], 0));

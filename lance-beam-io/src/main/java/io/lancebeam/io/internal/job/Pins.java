@@ -42,9 +42,13 @@ public final class Pins {
   }
 
   public static Pins of(Pipeline pipeline) {
-    synchronized (BY_PIPELINE) { return BY_PIPELINE.computeIfAbsent(pipeline, key -> {
- Runners.check(pipeline.getOptions());
- return new Pins(pipeline.getOptions());});
+    synchronized (BY_PIPELINE) {
+      return BY_PIPELINE.computeIfAbsent(
+          pipeline,
+          key -> {
+            Runners.check(pipeline.getOptions());
+            return new Pins(pipeline.getOptions());
+          });
     }
   }
 

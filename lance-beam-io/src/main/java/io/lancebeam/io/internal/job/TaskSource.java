@@ -1,9 +1,9 @@
 package io.lancebeam.io.internal.job;
-import java.util.Collections;
 
 import java.io.Serializable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.function.ToLongFunction;

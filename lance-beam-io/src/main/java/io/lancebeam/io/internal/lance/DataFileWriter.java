@@ -1,5 +1,4 @@
 package io.lancebeam.io.internal.lance;
-import io.lancebeam.io.internal.cells.Out;
 
 import static java.util.Objects.requireNonNull;
 
@@ -7,6 +6,7 @@ import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.Probe;
 import io.lancebeam.io.internal.cells.BatchBuilder;
 import io.lancebeam.io.internal.cells.In;
+import io.lancebeam.io.internal.cells.Out;
 import io.lancebeam.io.internal.table.Format;
 import io.lancebeam.io.internal.table.NewFile;
 import io.lancebeam.io.internal.table.TableRef;
@@ -40,7 +40,7 @@ public final class DataFileWriter implements AutoCloseable {
   private static final int BATCH_BYTES = 2 << 20;
   private static final int BATCH_ROWS = 1 << 16;
   private static final int LEAST_ROWS_COPIED = 4;
-private static final Counter FILES = Metrics.counter("lance-beam", "filesWritten");
+  private static final Counter FILES = Metrics.counter("lance-beam", "filesWritten");
   private static final Counter BYTES = Metrics.counter("lance-beam", "bytesWritten");
 
   private final TableRef table;
@@ -52,9 +52,9 @@ private static final Counter FILES = Metrics.counter("lance-beam", "filesWritten
   private final BlockingQueue<Optional<ArrowRecordBatch>> queue = new ArrayBlockingQueue<>(1);
   private final FutureTask<List<FragmentMetadata>> writing;
   private final Out cells = new Out();
-private final In cellsIn = new In();
-private volatile boolean abandoned;
-private boolean copying = true;
+  private final In cellsIn = new In();
+  private volatile boolean abandoned;
+  private boolean copying = true;
   private long rows;
 
   /** The columns must have passed the format's checks. */
@@ -111,12 +111,14 @@ private boolean copying = true;
     if (losesNullStructs) {
       NullStructs.refuse(columns, new In().at(in.array(), in.position()), table);
     }
-    batch.append(in); added(1);
+    batch.append(in);
+    added(1);
   }
 
   /**
-   * Adds the cursor's row, which is of this file's columns. Where that is faster, it also adds those
-   * that follow with no gap and lie before an offset, and moves the cursor to the last of them.
+   * Adds the cursor's row, which is of this file's columns. Where that is faster, it also adds
+   * those that follow with no gap and lie before an offset, and moves the cursor to the last of
+   * them.
    */
   public void copy(ScanCursor cursor, long endOffset) {
     int count = cursor.adjacentRows(endOffset);
@@ -133,7 +135,8 @@ private boolean copying = true;
   /** Adds rows that hold no value. */
   public void pad(long count) {
     for (long i = 0; i < count; i++) {
-      batch.appendPadding(); added(1);
+      batch.appendPadding();
+      added(1);
     }
   }
 
@@ -141,7 +144,8 @@ private boolean copying = true;
     return rows;
   }
 
-  private void added(int count) { rows += count;
+  private void added(int count) {
+    rows += count;
     if (onePage
         ? batch.bytes() >= Encodings.ONE_PAGE_BYTES
         : batch.bytes() >= BATCH_BYTES || batch.rows() >= BATCH_ROWS) {

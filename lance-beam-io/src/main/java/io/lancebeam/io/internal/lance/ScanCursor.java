@@ -1,10 +1,9 @@
 package io.lancebeam.io.internal.lance;
-import io.lancebeam.io.internal.cells.LoadedBatch;
-import java.util.ArrayList;
 
 import io.lancebeam.io.InvalidInputException;
 import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.cells.Cells;
+import io.lancebeam.io.internal.cells.LoadedBatch;
 import io.lancebeam.io.internal.cells.Out;
 import io.lancebeam.io.internal.cells.VectorReader;
 import io.lancebeam.io.internal.source.RowCursor;
@@ -20,6 +19,7 @@ import io.lancebeam.io.internal.types.Kind;
 import java.io.IOException;
 import java.nio.ByteOrder;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
@@ -46,9 +46,9 @@ public final class ScanCursor implements RowCursor {
   private @Nullable BatchReader batches;
   private long[] addresses = new long[0];
   private final List<FieldVector> vectors = new ArrayList<>();
-private @Nullable LoadedBatch loaded;
-private int batchesRead;
-private int index;
+  private @Nullable LoadedBatch loaded;
+  private int batchesRead;
+  private int index;
 
   public ScanCursor(Scan scan, List<Slice> slices) {
     this.table = OpenTable.shared(scan.snapshot());
@@ -178,7 +178,9 @@ private int index;
         .asLongBuffer()
         .get(addresses);
     index = 0;
-batchesRead++; vectors.clear(); loaded = null;
+    batchesRead++;
+    vectors.clear();
+    loaded = null;
     for (int i = 0; i < readers.length; i++) {
       Column column = scan.columns().get(i);
       Optional<TableColumn> source = table.state().find(column.name());
@@ -193,7 +195,7 @@ batchesRead++; vectors.clear(); loaded = null;
         continue;
       }
       FieldVector vector = root.getVector(stored.indexOf(source.get()));
-vectors.add(vector);
+      vectors.add(vector);
       if (source.get().column().type().kind() == Kind.BLOB) {
         BlobReader blobs = new BlobReader(table.dataset, column, vector, root.getVector("_rowid"));
         batchResources.push(blobs);

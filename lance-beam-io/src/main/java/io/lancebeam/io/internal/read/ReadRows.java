@@ -125,8 +125,9 @@ public record ReadRows(Scan scan, Schema schema) {
 
     @ProcessElement
     public void process(ProcessContext context) {
- // The context takes a row in half the time that an OutputReceiver does.
- for (In in = new In(context.element()); in.hasMore(); ) { context.output(decoder.apply(in));
+      // The context takes a row in half the time that an OutputReceiver does.
+      for (In in = new In(context.element()); in.hasMore(); ) {
+        context.output(decoder.apply(in));
       }
     }
   }
