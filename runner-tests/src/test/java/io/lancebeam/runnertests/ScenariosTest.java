@@ -28,6 +28,7 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -317,6 +318,31 @@ class ScenariosTest {
       assertThat(table.readWhere("v = '" + value + "'"))
           .hasSize((int) (report.getRowsMatched().getAsLong() + report.getRowsInserted()));
     }
+  }
+
+  @Test
+  void bucketsAndFragmentsOverTheBudgetAreJoinedAndWritten() {
+    String columns = "k: int64, v: string";
+    List<List<Object>> wanted = rows(30_000, i -> row((long) i, i + "x".repeat(200)));
+    TestTable table =
+        TestTable.in(folder, "t")
+            .fragmentRows(10_000)
+            .create(columns, rows(20_000, i -> row(i * 7919 % 20_000, "old")));
+    TestTable source = TestTable.in(folder, "source").create(columns, wanted);
+    WriteReport report =
+        runner
+            .pipeline("--lanceMemoryMb=1")
+            .apply(
+                LanceEvolve.upsert(table.table())
+                    .matchingOn("k")
+                    .from(DataSource.lance(source.table()))
+                    .withStrategy(JoinStrategy.BUCKETED)
+                    .withSourceSizeHint(1))
+            .runAndWait();
+    assertThat(report.getRowsInserted()).isEqualTo(10_000);
+    assertThat(
+            table.read().stream().sorted(Comparator.comparing(row -> (Long) row.get(0))).toList())
+        .isEqualTo(wanted);
   }
 
   @Test

@@ -13,6 +13,14 @@ public enum Contender implements Labelled {
     return this != LANCE_SPARK_MERGE || workload == Workload.SPARSE_UPDATE;
   }
 
+  /**
+   * Whether it is lance-beam or lance-spark, whose times lie so close that a machine's drift can
+   * swap them. These start cold in every round, and no figure of theirs serves two workloads.
+   */
+  public boolean isClose() {
+    return family() == LANCE_BEAM || family() == LANCE_SPARK;
+  }
+
   /** The system of which this one is a variant, or itself. */
   public Contender family() {
     return switch (this) {

@@ -7,7 +7,7 @@ import java.util.List;
 /**
  * What a side-by-side run covers.
  *
- * @param runs the warm executions of each system in each workload
+ * @param runs the rounds of each workload, cold and again warm
  * @param quick whether to share JVMs among workloads and leave out the cold executions
  */
 public record Plan(

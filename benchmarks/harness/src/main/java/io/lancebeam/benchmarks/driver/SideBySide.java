@@ -12,7 +12,7 @@ import io.lancebeam.benchmarks.worker.Usage;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -48,29 +48,40 @@ public final class SideBySide {
   }
 
   private void measure(Workload workload) throws Exception {
-    Map<Order, List<Result.Sample>> samples = new LinkedHashMap<>();
+    List<Order> turns = new ArrayList<>();
     Map<Contender, Result> measured = new EnumMap<>(Contender.class);
     for (Contender system : plan.systems()) {
       Optional<Result> same = Result.find(results, workload.plain(), system);
-      if (same.isPresent() && system != Contender.LANCE_BEAM) {
+      if (same.isPresent() && !system.isClose()) {
         measured.put(system, same.get().as(workload));
       } else if (system.runs(workload)) {
-        samples.put(inputs.prepare(workload, system), new ArrayList<>());
+        turns.add(inputs.prepare(workload, system));
+      }
+    }
+    Map<Order, List<Result.Sample>> cold = new HashMap<>();
+    Map<Order, List<Result.Sample>> warm = new HashMap<>();
+    for (int round = 1; round <= plan.runs() && !plan.quick(); round++) {
+      jvms.cool();
+      for (Order turn : turns) {
+        if (turn.system().isClose() || round == plan.runs()) {
+          cold.computeIfAbsent(turn, any -> new ArrayList<>()).add(execute(turn, true));
+        }
+      }
+    }
+    for (int round = 1; round <= plan.runs(); round++) {
+      for (Order turn : turns) {
+        warm.computeIfAbsent(turn, any -> new ArrayList<>()).add(execute(turn, false));
       }
     }
     jvms.cool();
-    for (int round = plan.quick() ? 1 : 0; round <= plan.runs(); round++) {
-      for (Map.Entry<Order, List<Result.Sample>> turn : samples.entrySet()) {
-        turn.getValue().add(execute(turn.getKey(), round));
-      }
-    }
-    jvms.cool();
-    samples.forEach(
-        (order, taken) -> measured.put(order.system(), Result.of(order, taken, !plan.quick())));
+    warm.forEach(
+        (turn, samples) ->
+            measured.put(
+                turn.system(), Result.of(turn, cold.getOrDefault(turn, List.of()), samples)));
     results.addAll(measured.values());
   }
 
-  private Result.Sample execute(Order original, int round) throws Exception {
+  private Result.Sample execute(Order original, boolean cold) throws Exception {
     boolean delta = original.system().family() == Contender.DELTA;
     // A new name each time, so that no system finds the table in a cache.
     Path table = launcher.scratch().resolve("copy" + copies++ + "." + (delta ? "delta" : "lance"));
@@ -89,8 +100,8 @@ public final class SideBySide {
         "%-18s %-18s %-7s %7.2f s%n",
         order.job(),
         order.system().label(),
-        round == 0 ? "cold" : "warm " + round,
-        round == 0 ? usage.secondsSinceJvmStart() : usage.wallSeconds());
+        cold ? "cold" : "warm",
+        cold ? usage.secondsSinceJvmStart() : usage.wallSeconds());
     switch (order.system().family()) {
       case DELTA -> jvms.execute(order.withAction(Order.Action.CHECK));
       case FLOOR -> FinishedColumns.check(table, order.change());

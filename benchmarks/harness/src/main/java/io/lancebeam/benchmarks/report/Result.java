@@ -11,7 +11,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One system's figures in one workload: medians of the warm executions.
+ * One system's figures in one workload: medians, of the warm executions unless named cold.
  *
  * @param coldWallSeconds from the JVM's start to the end of its first execution; null in a quick
  *     run
@@ -23,6 +23,7 @@ public record Result(
     double warmWallSeconds,
     List<Double> warmWallSamples,
     @Nullable Double coldWallSeconds,
+    List<Double> coldWallSamples,
     double cpuSeconds,
     long peakResidentBytes,
     long shuffleBytes,
@@ -31,15 +32,16 @@ public record Result(
   /** One execution. */
   public record Sample(Usage usage, long bytesWritten) {}
 
-  public static Result of(Order order, List<Sample> samples, boolean firstIsCold) {
-    List<Sample> warm = samples.subList(firstIsCold ? 1 : 0, samples.size());
+  public static Result of(Order order, List<Sample> cold, List<Sample> warm) {
+    Function<Sample, Double> sinceStart = sample -> sample.usage().secondsSinceJvmStart();
     return new Result(
         order.job(),
         order.system().label(),
         order.change().tableRows(),
         median(warm, sample -> sample.usage().wallSeconds()),
         warm.stream().map(sample -> sample.usage().wallSeconds()).toList(),
-        firstIsCold ? Double.valueOf(samples.get(0).usage().secondsSinceJvmStart()) : null,
+        cold.isEmpty() ? null : Double.valueOf(median(cold, sinceStart)),
+        cold.stream().map(sinceStart).toList(),
         median(warm, sample -> sample.usage().cpuSeconds()),
         (long) median(warm, sample -> (double) sample.usage().peakResidentBytes()),
         (long) median(warm, sample -> (double) sample.usage().shuffleBytes()),
@@ -63,6 +65,7 @@ public record Result(
         warmWallSeconds,
         warmWallSamples,
         coldWallSeconds,
+        coldWallSamples,
         cpuSeconds,
         peakResidentBytes,
         shuffleBytes,
