@@ -12,7 +12,7 @@ public final class Values {
   private Values() {}
 
   /** The CRC-32 that Spark SQL's {@code crc32} gives. */
-  public static long hash(ByteBuffer utf8) {
+  static long hash(ByteBuffer utf8) {
     CRC32 crc = new CRC32();
     crc.update(utf8);
     return crc.getValue();

@@ -74,7 +74,7 @@ final class Operations {
                       fragment,
                       file,
                       updated,
-                      replaced(edit.updated(), file, base.state()),
+                      replaced(edit.updated(), updated, file, base.state()),
                       base.state());
                 })
             .toList();
@@ -226,8 +226,8 @@ final class Operations {
   }
 
   /** The ids of the columns that a file holds, which may be only some of the updated ones. */
-  private static List<Integer> replaced(List<Column> updated, NewFile file, TableState table) {
-    List<Integer> held = file.fields().stream().map(table.fieldIds(updated)::get).toList();
+  private static List<Integer> replaced(List<Column> updated, List<Integer> ids, NewFile file, TableState table) {
+    List<Integer> held = file.fields().stream().map(ids::get).toList();
     return table.fieldIds(
         updated.stream()
             .filter(column -> !Collections.disjoint(held, table.column(column.name()).fieldIds()))
