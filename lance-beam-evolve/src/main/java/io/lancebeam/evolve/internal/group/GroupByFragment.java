@@ -1,6 +1,7 @@
 package io.lancebeam.evolve.internal.group;
 
 import io.lancebeam.evolve.internal.join.Joined;
+import io.lancebeam.evolve.internal.join.Lookup;
 import io.lancebeam.evolve.internal.join.Shuffle;
 import io.lancebeam.evolve.internal.write.Checkpoints;
 import io.lancebeam.evolve.internal.write.ColumnTarget;
@@ -17,6 +18,7 @@ import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
+import org.jspecify.annotations.Nullable;
 
 /** The stages from addressed values to written files. */
 public final class GroupByFragment {
@@ -26,13 +28,15 @@ public final class GroupByFragment {
    * Writes the pairs, whose left part is an address, and the inserts.
    *
    * @param rowBytes about how wide a row's values are, if that is known
+   * @param lookup the join that made the pairs, if it left their repeats to be settled here
    */
   public static List<PCollection<Tally>> write(
       PCollection<Joined> values,
       ColumnTarget target,
       OptionalLong rowBytes,
       List<Column> inserted,
-      Checkpoints checkpoints) {
+      Checkpoints checkpoints,
+      @Nullable Lookup lookup) {
     JobHeader job = target.job();
     Map<Integer, Finished> finished = checkpoints.finishedFragments();
     long largest =
@@ -50,10 +54,10 @@ public final class GroupByFragment {
         values.apply(
             "PackByFragment", ParDo.of(new Route(job, !fits, Set.copyOf(finished.keySet()))));
     if (!fits) {
-      chunks = Shuffle.reduce(chunks, "StageRanges", new StageRanges(target));
+      chunks = Shuffle.reduce(chunks, "StageRanges", new StageRanges(target, lookup));
     }
     PCollection<Tally> written =
-        Shuffle.reduce(chunks, "WriteFiles", new WriteGroups(target, inserted, checkpoints))
+        Shuffle.reduce(chunks, "WriteFiles", new WriteGroups(target, inserted, checkpoints, lookup))
             .setCoder(Tally.CODER);
     if (finished.isEmpty()) {
       return List.of(written);

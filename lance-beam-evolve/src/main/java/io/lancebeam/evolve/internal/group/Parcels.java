@@ -10,8 +10,8 @@ import org.apache.beam.sdk.util.SerializableUtils;
 
 /**
  * The keys and chunks of the shuffle by fragment. A chunk's first byte tells what it holds: rows
- * (each a varint offset and sized cells), or a serialized run. Inserts are bare rows, and notes are
- * as their {@link Settlement} packs them.
+ * (each a varint offset and sized cells), or a serialized run. Inserts, strays and notes are as the
+ * join packs them.
  *
  * <p>A key's low 32 bits are the fragment. Its high bits are 0 for rows that go to the writer as
  * they are, and otherwise name a range of rows that is sorted and staged first.
@@ -20,8 +20,10 @@ final class Parcels {
   static final byte ROWS = 0;
   static final byte RUN = 1;
 
-  /** The key of all notes. Keys below it are groups of inserts. */
+  /** The key of all notes. Keys below it are groups of inserts, and then buckets of strays. */
   static final long NOTES = -1;
+
+  private static final long FIRST_STRAYS = -1L << 32;
 
   /** What the sorter needs for a row, beside its cells. */
   static final int ROW_OVERHEAD = 32;
@@ -30,6 +32,14 @@ final class Parcels {
 
   static long insertKey(int group) {
     return -2L - group;
+  }
+
+  static long strayKey(int bucket) {
+    return FIRST_STRAYS - bucket;
+  }
+
+  static boolean holdsStrays(long key) {
+    return key <= FIRST_STRAYS;
   }
 
   /**

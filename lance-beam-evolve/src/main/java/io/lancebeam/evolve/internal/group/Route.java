@@ -70,6 +70,8 @@ final class Route extends DoFn<Joined, KV<Long, byte[]>> {
       out.output(KV.of(Parcels.NOTES, Settlement.pack(note)));
     } else if (joined instanceof Joined.Inserts inserts) {
       out.output(KV.of(Parcels.insertKey(inserts.group), inserts.rows));
+    } else if (joined instanceof Joined.Strays strays) {
+      out.output(KV.of(Parcels.strayKey(strays.bucket), strays.records));
     } else {
       job.outcomes().watch(() -> route((Joined.Pairs) joined, out::output));
     }

@@ -1,6 +1,7 @@
 package io.lancebeam.evolve.internal.group;
 
 import io.lancebeam.evolve.internal.join.Joined;
+import io.lancebeam.evolve.internal.join.Lookup;
 import io.lancebeam.evolve.internal.join.Reducer;
 import io.lancebeam.evolve.internal.join.Settlement;
 import io.lancebeam.evolve.internal.sort.Run;
@@ -13,9 +14,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.beam.sdk.values.KV;
+import org.jspecify.annotations.Nullable;
 
 /** Sorts each range of a large fragment into a staged run. All else passes through. */
-record StageRanges(ColumnTarget target) implements Reducer<KV<Long, byte[]>> {
+record StageRanges(ColumnTarget target, @Nullable Lookup lookup)
+    implements Reducer<KV<Long, byte[]>> {
   @Override
   public Group<KV<Long, byte[]>> open(long key) {
     if (!Parcels.needsStaging(key)) {
@@ -34,17 +37,17 @@ record StageRanges(ColumnTarget target) implements Reducer<KV<Long, byte[]>> {
       };
     }
     JobHeader job = target.job();
-    return new SortedGroup<>(job, key) {
+    return new SortedGroup<>(job, key, lookup) {
       @Override
       public void finish(Consumer<KV<Long, byte[]>> out) {
-        try (SortedRows rows = sorter.finish()) {
-          if (job.dryRun()) {
-            Tally counted = ColumnFileWriter.write(target, fragment, rows);
-            out.accept(KV.of(Parcels.NOTES, Settlement.pack(new Joined.Counts(counted))));
-          } else {
-            Run.stage(rows, job.stagingFolder(), job.table().storage())
-                .forEach(run -> out.accept(KV.of((long) fragment, Parcels.pack(run))));
-          }
+        if (job.dryRun()) {
+          Tally counted = ColumnFileWriter.write(target, fragment, values()).plus(checks());
+          out.accept(KV.of(Parcels.NOTES, Settlement.pack(new Joined.Counts(counted))));
+          return;
+        }
+        try (SortedRows rows = rows()) {
+          Run.stage(rows, job.stagingFolder(), job.table().storage())
+              .forEach(run -> out.accept(KV.of((long) fragment, Parcels.pack(run))));
         }
       }
     };

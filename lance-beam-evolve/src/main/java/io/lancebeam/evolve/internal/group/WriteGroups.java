@@ -1,5 +1,6 @@
 package io.lancebeam.evolve.internal.group;
 
+import io.lancebeam.evolve.internal.join.Lookup;
 import io.lancebeam.evolve.internal.join.Reducer;
 import io.lancebeam.evolve.internal.join.Settlement;
 import io.lancebeam.evolve.internal.write.ChangedColumns;
@@ -12,20 +13,25 @@ import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.write.FragmentWriter;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Writes what was grouped: a fragment's column file, or new fragments of inserted rows. */
-record WriteGroups(ColumnTarget target, List<Column> inserted, Checkpoints checkpoints)
+record WriteGroups(
+    ColumnTarget target, List<Column> inserted, Checkpoints checkpoints, @Nullable Lookup lookup)
     implements Reducer<Tally> {
   @Override
   public Group<Tally> open(long key) {
+    if (lookup != null && Parcels.holdsStrays(key)) {
+      return lookup.strays();
+    }
     return key >= 0 ? fragment(key) : key == Parcels.NOTES ? settle() : insert(key);
   }
 
   private Group<Tally> fragment(long key) {
-    return new SortedGroup<>(target.job(), key) {
+    return new SortedGroup<>(target.job(), key, lookup) {
       @Override
       public void finish(Consumer<Tally> out) {
-        Tally written = ChangedColumns.write(target, fragment, sorter::finish);
+        Tally written = ChangedColumns.write(target, fragment, this::values).plus(checks());
         out.accept(checkpoints.save(fragment, "", Finished.of(written)).tally());
       }
     };

@@ -37,11 +37,9 @@ public final class Join {
       Matching matching) {
     Pins pins = Pins.of(source.getPipeline());
     long budget = pins.memoryBudget();
-    OptionalLong sourceBytes =
-        matching.sourceBytes() > 0 ? OptionalLong.of(matching.sourceBytes()) : knownBytes;
-    boolean small = sourceBytes.orElse(Long.MAX_VALUE) <= budget / 16;
+    OptionalLong sourceBytes = matching.sourceBytesOr(knownBytes);
     if (matching.strategy() == JoinStrategy.BROADCAST
-        || (matching.strategy() == JoinStrategy.AUTO && small)) {
+        || (matching.strategy() == JoinStrategy.AUTO && isSmall(sourceBytes, budget))) {
       return BroadcastJoin.expand(table.read(true), source, keys, pins);
     }
     int buckets =
@@ -54,16 +52,31 @@ public final class Join {
                     .read(false)
                     .apply(
                         "BucketTable",
-                        ParDo.of(new PartitionByKey(PartitionByKey.TABLE, keys, buckets, budget)))
+                        ParDo.of(new PartitionByKey(Buckets.TABLE, keys, buckets, budget)))
                     .setCoder(Shuffle.CODER))
             .and(
                 source
                     .apply(
                         "BucketSource",
-                        ParDo.of(new PartitionByKey(PartitionByKey.SOURCE, keys, buckets, budget)))
+                        ParDo.of(new PartitionByKey(Buckets.SOURCE, keys, buckets, budget)))
                     .setCoder(Shuffle.CODER))
             .apply("BothSides", Flatten.pCollections());
     return Shuffle.reduce(both, "JoinBuckets", new JoinBucket(keys, budget)).setCoder(Joined.CODER);
+  }
+
+  /**
+   * Whether a {@link Lookup} would pay: the source is too large to broadcast, and outweighs the
+   * keys.
+   */
+  public static boolean suitsLookup(
+      long tableBytes, OptionalLong sourceBytes, Matching matching, long budget) {
+    return matching.strategy() == JoinStrategy.AUTO
+        && !isSmall(sourceBytes, budget)
+        && sourceBytes.orElse(-1) >= tableBytes;
+  }
+
+  private static boolean isSmall(OptionalLong sourceBytes, long budget) {
+    return sourceBytes.orElse(Long.MAX_VALUE) <= budget / 16;
   }
 
   /** Small buckets join in the processor's cache, but very many make for small chunks. */

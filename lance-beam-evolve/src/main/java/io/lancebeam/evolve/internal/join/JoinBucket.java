@@ -38,7 +38,7 @@ final class JoinBucket implements Reducer<Joined> {
     return new Group<>() {
       @Override
       public void add(byte[] chunk) {
-        (chunk[0] == PartitionByKey.SOURCE ? source : table).add(chunk);
+        (chunk[0] == Buckets.SOURCE ? source : table).add(chunk);
       }
 
       @Override

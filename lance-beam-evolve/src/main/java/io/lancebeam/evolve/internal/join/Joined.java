@@ -69,6 +69,19 @@ public sealed interface Joined extends Serializable {
     }
   }
 
+  /** A chunk of one of the {@link Buckets} of source rows that a {@link Lookup} did not find. */
+  final class Strays implements Joined {
+    private static final long serialVersionUID = 1L;
+
+    public final int bucket;
+    public final byte[] records;
+
+    Strays(int bucket, byte[] records) {
+      this.bucket = bucket;
+      this.records = records;
+    }
+  }
+
   /** What must come together in one {@link Settlement}. */
   sealed interface Note extends Joined {}
 

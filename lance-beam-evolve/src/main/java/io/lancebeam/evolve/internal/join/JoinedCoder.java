@@ -15,7 +15,8 @@ final class JoinedCoder extends AtomicCoder<Joined> {
   private static final long serialVersionUID = 1L;
   private static final int PAIRS = 0;
   private static final int INSERTS = 1;
-  private static final int NOTE = 2;
+  private static final int STRAYS = 2;
+  private static final int NOTE = 3;
   private static final Coder<Joined.Note> NOTES = SerializableCoder.of(Joined.Note.class);
 
   @Override
@@ -34,6 +35,10 @@ final class JoinedCoder extends AtomicCoder<Joined> {
       out.write(INSERTS);
       VarInt.encode(inserts.group, out);
       ByteArrayCoder.of().encode(inserts.rows, out);
+    } else if (value instanceof Joined.Strays strays) {
+      out.write(STRAYS);
+      VarInt.encode(strays.bucket, out);
+      ByteArrayCoder.of().encode(strays.records, out);
     } else {
       out.write(NOTE);
       NOTES.encode((Joined.Note) value, out);
@@ -45,6 +50,7 @@ final class JoinedCoder extends AtomicCoder<Joined> {
     return switch (in.read()) {
       case PAIRS -> Joined.Pairs.inline(ByteArrayCoder.of().decode(in));
       case INSERTS -> new Joined.Inserts(VarInt.decodeInt(in), ByteArrayCoder.of().decode(in));
+      case STRAYS -> new Joined.Strays(VarInt.decodeInt(in), ByteArrayCoder.of().decode(in));
       default -> NOTES.decode(in);
     };
   }

@@ -222,7 +222,7 @@ final class KeyTable {
     for (int entry = 0; entry < size; entry++) {
       rows += weights[entry] >>> 1;
       unmatched += matched.get(entry) ? 0 : weights[entry] >>> 1;
-      if (isAmbiguous(entry) && ambiguous++ < 10) {
+      if (isAmbiguous(entry) && ambiguous++ < Tally.MOST_EXAMPLES) {
         ours.at(arena.array(), keyAt[entry]).readLength();
         examples.add(keys.show(ours));
       }

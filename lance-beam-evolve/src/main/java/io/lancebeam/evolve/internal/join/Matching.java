@@ -10,6 +10,7 @@ import io.lancebeam.io.internal.types.Column;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -68,6 +69,11 @@ public record Matching(
 
   public Matching allowingNoMatches() {
     return new Matching(tableKeys, sourceKeys, greatest, strategy, sourceBytes, true);
+  }
+
+  /** The user's hint, or else the size that is known. */
+  public OptionalLong sourceBytesOr(OptionalLong known) {
+    return sourceBytes > 0 ? OptionalLong.of(sourceBytes) : known;
   }
 
   /** The key's columns as the source names them. */

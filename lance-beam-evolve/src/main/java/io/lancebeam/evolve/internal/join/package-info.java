@@ -1,5 +1,6 @@
 /**
- * Joins a table's rows with a source's by key, in packed chunks: by hash buckets, or by broadcast.
+ * Joins a table's rows with a source's by key, in packed chunks: by hash buckets, by broadcast, or
+ * by lookup.
  */
 @NullMarked
 package io.lancebeam.evolve.internal.join;

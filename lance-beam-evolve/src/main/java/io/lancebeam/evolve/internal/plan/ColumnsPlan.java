@@ -2,6 +2,7 @@ package io.lancebeam.evolve.internal.plan;
 
 import io.lancebeam.evolve.internal.group.GroupByFragment;
 import io.lancebeam.evolve.internal.join.Joined;
+import io.lancebeam.evolve.internal.join.Lookup;
 import io.lancebeam.evolve.internal.join.Matching;
 import io.lancebeam.evolve.internal.write.Checkpoints;
 import io.lancebeam.evolve.internal.write.ColumnTarget;
@@ -69,9 +70,12 @@ public record ColumnsPlan(
     ColumnTarget target = new ColumnTarget(job.header(), targets, mode);
     target.check();
 
+    KeyedRows joined =
+        keyed ? KeyedRows.read(job, input, matching, targets, upsert, checkpoint != null) : null;
+    Lookup lookup = joined == null ? null : joined.lookup();
     PCollection<Joined> values =
-        keyed
-            ? KeyedRows.read(job, input, matching, targets, upsert)
+        joined != null
+            ? joined.values()
             : AddressedRows.read(input, input.columns().size() - names.size(), targets);
     Set<String> reads = new TreeSet<>(matching.tableKeys());
     reads.addAll(job.reads());
@@ -87,21 +91,24 @@ public record ColumnsPlan(
                     input.identity())
                 .toString());
     List<PCollection<Tally>> tallies =
-        GroupByFragment.write(values, target, rowBytes(input, targets), inserted, checkpoints);
+        GroupByFragment.write(
+            values, target, rowBytes(input, targets), inserted, checkpoints, lookup);
 
     Coverage coverage = new Coverage(job.header(), table.rows(), minimumCoverage);
     return job.finish(
         tallies,
         target.edit(inserted, upsert ? matching.tableKeys() : List.of()),
         reads,
-        keyed ? new JoinAudit(matching, upsert, input.name(), coverage) : coverage,
+        keyed ? new JoinAudit(matching, upsert, input.name(), coverage, lookup) : coverage,
         checkpoints.spent());
   }
 
-  private record JoinAudit(Matching matching, boolean upsert, String source, Coverage coverage)
+  private record JoinAudit(
+      Matching matching, boolean upsert, String source, Coverage coverage, @Nullable Lookup lookup)
       implements Job.Audit {
     @Override
-    public Tally check(Tally total) {
+    public Tally check(Tally counted) {
+      Tally total = lookup == null ? counted : lookup.complete(counted);
       matching.check(total, upsert, coverage.job().table().toString(), source);
       return coverage
           .check(total)

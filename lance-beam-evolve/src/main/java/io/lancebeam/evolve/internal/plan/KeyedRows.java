@@ -3,6 +3,7 @@ package io.lancebeam.evolve.internal.plan;
 import io.lancebeam.evolve.internal.join.Join;
 import io.lancebeam.evolve.internal.join.Joined;
 import io.lancebeam.evolve.internal.join.KeySpec;
+import io.lancebeam.evolve.internal.join.Lookup;
 import io.lancebeam.evolve.internal.join.Matching;
 import io.lancebeam.evolve.internal.join.TableKeys;
 import io.lancebeam.io.internal.cells.Converter;
@@ -17,17 +18,27 @@ import io.lancebeam.io.internal.table.TableState;
 import io.lancebeam.io.internal.types.Column;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
 import org.apache.beam.sdk.values.PCollection;
+import org.jspecify.annotations.Nullable;
 
-/** Takes values from a source that is joined with the table's keys: the short form. */
-final class KeyedRows {
-  private KeyedRows() {}
+/**
+ * Values from a source that is joined with the table's keys: the short form.
+ *
+ * @param lookup the join, if it is one that the later steps must complete
+ */
+record KeyedRows(PCollection<Joined> values, @Nullable Lookup lookup) {
 
   /** Pairs each matching row's address with its values, in the types of the target columns. */
-  static PCollection<Joined> read(
-      Job job, Input input, Matching matching, List<Column> targets, boolean inserts) {
+  static KeyedRows read(
+      Job job,
+      Input input,
+      Matching matching,
+      List<Column> targets,
+      boolean inserts,
+      boolean resumable) {
     TableState table = job.table();
     KeySpec keys =
         KeySpec.of(
@@ -42,15 +53,33 @@ final class KeyedRows {
             .map(TableKeys::new)
             .toList();
     List<Column> given = input.columns();
-    return Join.expand(
-        seeded -> Chunks.read(job.pipeline(), "ScanKeys", splits, table.table().uri(), seeded),
+    long tableBytes =
         table.rows()
             * (Long.BYTES
-                + keys.table().stream().mapToLong(column -> column.type().estimatedBytes()).sum()),
-        input.read(() -> keys.sourceRecords(given, values(given, targets))),
-        input.bytes(),
-        keys,
-        matching);
+                + keys.table().stream().mapToLong(column -> column.type().estimatedBytes()).sum());
+    PCollection<byte[]> source =
+        input.read(() -> keys.sourceRecords(given, values(given, targets)));
+    OptionalLong sourceBytes = matching.sourceBytesOr(input.bytes());
+    // A lookup inserts nothing, and checks repeats in the fragments, which a resumed job skips.
+    Lookup lookup =
+        !inserts
+                && !resumable
+                && Join.suitsLookup(tableBytes, sourceBytes, matching, job.header().memoryBudget())
+            ? Lookup.attempt(job.header(), keys, splits, tableBytes, sourceBytes.orElseThrow())
+                .orElse(null)
+            : null;
+    return new KeyedRows(
+        lookup != null
+            ? lookup.expand(source)
+            : Join.expand(
+                seeded ->
+                    Chunks.read(job.pipeline(), "ScanKeys", splits, table.table().uri(), seeded),
+                tableBytes,
+                source,
+                input.bytes(),
+                keys,
+                matching),
+        lookup);
   }
 
   private static BiConsumer<IntFunction<In>, Out> values(List<Column> given, List<Column> targets) {

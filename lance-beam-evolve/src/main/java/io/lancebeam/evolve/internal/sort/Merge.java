@@ -11,20 +11,28 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Merges sorted inputs into rows with distinct offsets. A run is opened only when its first offset
- * is reached, so runs of disjoint ranges are read one at a time.
+ * Merges sorted inputs. A run is opened only when its first offset is reached, so runs of disjoint
+ * ranges are read one at a time.
  */
 final class Merge extends SortedRows {
   private final Storage storage;
   private final Deque<Run> waiting;
   private final PriorityQueue<SortedRows> open =
       new PriorityQueue<>(Comparator.comparingLong(rows -> rows.offset));
-  private final LongFunction<RuntimeException> clash;
+  private final @Nullable LongFunction<RuntimeException> clash;
   private @Nullable SortedRows current;
 
-  /** The function makes the error for an offset that stands twice with different values. */
+  /**
+   * Starts a merge.
+   *
+   * @param clash makes the error for an offset that stands twice with different values. Without it,
+   *     an offset's repeats are kept
+   */
   Merge(
-      SortedRows inMemory, List<Run> runs, Storage storage, LongFunction<RuntimeException> clash) {
+      SortedRows inMemory,
+      List<Run> runs,
+      Storage storage,
+      @Nullable LongFunction<RuntimeException> clash) {
     this.storage = storage;
     this.waiting =
         runs.stream()
@@ -38,7 +46,7 @@ final class Merge extends SortedRows {
   @Override
   public boolean next() {
     for (SortedRows least = advance(); least != null; least = advance()) {
-      if (least.offset != offset) {
+      if (least.offset != offset || clash == null) {
         offset = least.offset;
         bytes = least.bytes;
         start = least.start;

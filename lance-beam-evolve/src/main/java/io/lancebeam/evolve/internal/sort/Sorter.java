@@ -78,6 +78,11 @@ public final class Sorter implements AutoCloseable {
                 Addresses.show(Addresses.of(fragment, offset)), job.table()));
   }
 
+  /** As {@link #finish}, but with every row that was added. */
+  public SortedRows finishWithRepeats() {
+    return new Merge(sorted(), runs, job.table().storage(), null);
+  }
+
   private SortedRows sorted() {
     long[] order = radixSort();
     entries = order.length == 0 ? entries : order;

@@ -21,7 +21,7 @@ public record Tally(Map<Count, Long> counts, List<NewFile> files, List<String> e
   public static final Tally EMPTY = new Tally(Map.of(), List.of(), List.of());
   public static final Coder<Tally> CODER = SerializableCoder.of(Tally.class);
 
-  private static final int MOST_EXAMPLES = 10;
+  public static final int MOST_EXAMPLES = 10;
 
   public static Tally of(Count count, long value) {
     return new Tally(Map.of(count, value), List.of(), List.of());

@@ -226,7 +226,8 @@ final class Operations {
   }
 
   /** The ids of the columns that a file holds, which may be only some of the updated ones. */
-  private static List<Integer> replaced(List<Column> updated, List<Integer> ids, NewFile file, TableState table) {
+  private static List<Integer> replaced(
+      List<Column> updated, List<Integer> ids, NewFile file, TableState table) {
     List<Integer> held = file.fields().stream().map(ids::get).toList();
     return table.fieldIds(
         updated.stream()

@@ -1,0 +1,85 @@
+package io.lancebeam.evolve.internal.join;
+
+import io.lancebeam.evolve.internal.sort.SortedRows;
+import io.lancebeam.io.internal.cells.In;
+import io.lancebeam.io.internal.job.Count;
+import io.lancebeam.io.internal.job.Tally;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.LongFunction;
+
+/**
+ * Picks each row's values from the source payloads at its offset, by the rule of {@link KeyTable}:
+ * the greatest rank wins, and a row is left out if those of that rank differ.
+ */
+public final class Winners extends SortedRows {
+  private final SortedRows payloads;
+  private final Comparator<In> ranking;
+  private final LongFunction<String> showKey;
+  private final List<String> examples = new ArrayList<>();
+  private final In in = new In();
+  private final In best = new In();
+  private boolean begun;
+  private boolean more;
+  private long ambiguousKeys;
+
+  Winners(SortedRows payloads, Comparator<In> ranking, LongFunction<String> showKey) {
+    this.payloads = payloads;
+    this.ranking = ranking;
+    this.showKey = showKey;
+  }
+
+  @Override
+  public boolean next() {
+    if (!begun) {
+      begun = true;
+      more = payloads.next();
+    }
+    while (more) {
+      if (pick()) {
+        return true;
+      }
+      if (ambiguousKeys++ < Tally.MOST_EXAMPLES) {
+        examples.add(showKey.apply(offset));
+      }
+    }
+    return false;
+  }
+
+  /** Reads all payloads of the next offset, and tells whether one of them wins. */
+  private boolean pick() {
+    offset = payloads.offset;
+    int bestRank = -1;
+    boolean wins = true;
+    do {
+      in.at(payloads.bytes, payloads.start).readVarint();
+      int rank = in.skip(in.readLength());
+      int values = in.position();
+      int size = payloads.start + payloads.length - values;
+      int order =
+          bestRank < 0 ? 1 : ranking.compare(in.at(payloads.bytes, rank), best.at(bytes, bestRank));
+      if (order > 0) {
+        bestRank = rank;
+        bytes = payloads.bytes;
+        start = values;
+        length = size;
+        wins = true;
+      } else if (order == 0) {
+        wins &= hasCells(payloads.bytes, values, size);
+      }
+      more = payloads.next();
+    } while (more && payloads.offset == offset);
+    return wins;
+  }
+
+  /** The ambiguous keys among the rows read so far. */
+  public Tally tally() {
+    return Tally.ofExamples(List.copyOf(examples)).plus(Count.AMBIGUOUS_KEYS, ambiguousKeys);
+  }
+
+  @Override
+  public void close() {
+    payloads.close();
+  }
+}
