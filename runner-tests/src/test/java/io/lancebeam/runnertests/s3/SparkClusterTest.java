@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -44,7 +45,6 @@ class SparkClusterTest {
             "--table=" + a.uri(),
             "--key=biz_key",
             "--columns=tag_0",
-            "--strategy=bucketed",
             "--lanceReportLocation=" + bucket + "/reports");
 
     // The third stage writes the files, from shuffled rows that both executors hold.
@@ -53,7 +53,7 @@ class SparkClusterTest {
             master,
             "add-columns",
             b.uri(),
-            job,
+            Stream.concat(job.stream(), Stream.of("--strategy=bucketed")).toList(),
             Pattern.compile("Starting task 1\\.0 in stage 2\\.0"));
     assertThat(log)
         .contains(
@@ -64,12 +64,14 @@ class SparkClusterTest {
     assertThat(a.version()).isEqualTo(2);
     assertThat(a.read()).isEqualTo(rows(ROWS, i -> row("k" + i, i % 2 == 0 ? "old" + i : null)));
 
-    String changes = S3.parquet(folder, TAGS, rows(ROWS, i -> row("k" + 3 * i, "new" + 3 * i)));
-    submit(master, "update-columns", changes, job, null);
+    // These values are so wide that each executor reads the table's keys, to look them up.
+    String fresh = "new".repeat(70);
+    String changes = S3.parquet(folder, TAGS, rows(ROWS, i -> row("k" + 3 * i, fresh + 3 * i)));
+    assertThat(submit(master, "update-columns", changes, job, null)).contains("LookUp");
     assertThat(a.version()).isEqualTo(3);
     assertThat(a.read())
         .isEqualTo(
-            rows(ROWS, i -> row("k" + i, i % 3 == 0 ? "new" + i : i % 2 == 0 ? "old" + i : null)));
+            rows(ROWS, i -> row("k" + i, i % 3 == 0 ? fresh + i : i % 2 == 0 ? "old" + i : null)));
   }
 
   /**

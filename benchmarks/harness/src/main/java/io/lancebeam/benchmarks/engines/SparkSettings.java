@@ -24,7 +24,8 @@ final class SparkSettings {
         .setIfMissing("spark.shuffle.compress", "false")
         .setIfMissing("spark.shuffle.spill.compress", "false")
         .setIfMissing("spark.shuffle.checksum.enabled", "false")
-        .setIfMissing("spark.shuffle.file.buffer", "1m");
+        .setIfMissing("spark.shuffle.file.buffer", "1m")
+        .setIfMissing("spark.shuffle.sort.bypassMergeThreshold", "0");
   }
 
   /** For lance-beam, whose shuffles go through Spark's serializer, unlike those of Spark SQL. */

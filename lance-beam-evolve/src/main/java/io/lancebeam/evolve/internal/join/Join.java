@@ -65,14 +65,14 @@ public final class Join {
   }
 
   /**
-   * Whether a {@link Lookup} would pay: the source is too large to broadcast, and outweighs the
-   * keys.
+   * Whether a {@link Lookup} would pay. For narrow values, its cache misses cost as much as the
+   * shuffle that it saves.
    */
   public static boolean suitsLookup(
       long tableBytes, OptionalLong sourceBytes, Matching matching, long budget) {
     return matching.strategy() == JoinStrategy.AUTO
         && !isSmall(sourceBytes, budget)
-        && sourceBytes.orElse(-1) >= tableBytes;
+        && sourceBytes.orElse(-1) >= 4 * tableBytes;
   }
 
   private static boolean isSmall(OptionalLong sourceBytes, long budget) {

@@ -28,9 +28,9 @@ public final class Lookup implements Serializable {
   private static final long serialVersionUID = 1L;
 
   /** The launcher and each worker read the fragments one after another. */
-private static final int MOST_FRAGMENTS = 64;
+  private static final int MOST_FRAGMENTS = 64;
 
-/** By the job's run. A JVM's threads share an index for as long as one of them holds it. */
+  /** By the job's run. A JVM's threads share an index for as long as one of them holds it. */
   private static final Map<String, WeakReference<KeyIndex>> SHARED = new HashMap<>();
 
   final JobHeader job;
@@ -55,8 +55,10 @@ private static final int MOST_FRAGMENTS = 64;
   /** A lookup, if the table allows one. Only its keys can tell, so this may read them. */
   public static Optional<Lookup> attempt(
       JobHeader job, KeySpec keys, List<TableKeys> splits, long tableBytes, long sourceBytes) {
-    if (job.state().fragments().size() > MOST_FRAGMENTS) { return Optional.empty(); }
-Lookup lookup = new Lookup(job, keys, splits, tableBytes, sourceBytes);
+    if (job.state().fragments().size() > MOST_FRAGMENTS) {
+      return Optional.empty();
+    }
+    Lookup lookup = new Lookup(job, keys, splits, tableBytes, sourceBytes);
     lookup.index = lookup.shared();
     if (lookup.index == null) {
       return Optional.empty();
