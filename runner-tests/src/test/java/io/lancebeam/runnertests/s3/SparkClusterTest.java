@@ -67,7 +67,9 @@ class SparkClusterTest {
     // These values are so wide that each executor reads the table's keys, to look them up.
     String fresh = "new".repeat(70);
     String changes = S3.parquet(folder, TAGS, rows(ROWS, i -> row("k" + 3 * i, fresh + 3 * i)));
-    assertThat(submit(master, "update-columns", changes, job, null)).contains("LookUp");
+    assertThat(submit(master, "update-columns", changes, job, null))
+        .as("one shuffle")
+        .contains("Submitting ShuffleMapStage 0", "Submitting ResultStage 1");
     assertThat(a.version()).isEqualTo(3);
     assertThat(a.read())
         .isEqualTo(
@@ -132,6 +134,7 @@ class SparkClusterTest {
 
   private static void killAnExecutor() {
     long worker = Long.parseLong(System.getenv("LANCE_BEAM_SPARK_WORKERS").split(" ", 2)[0]);
-    ProcessHandle.of(worker).orElseThrow().children().findFirst().orElseThrow().destroyForcibly();
+    // Beside the executor, a dead helper of the worker's start script may linger.
+    ProcessHandle.of(worker).orElseThrow().children().forEach(ProcessHandle::destroyForcibly);
   }
 }

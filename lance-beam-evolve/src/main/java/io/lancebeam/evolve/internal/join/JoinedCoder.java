@@ -6,8 +6,6 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import org.apache.beam.sdk.coders.AtomicCoder;
 import org.apache.beam.sdk.coders.ByteArrayCoder;
-import org.apache.beam.sdk.coders.Coder;
-import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.util.VarInt;
 
 /** Encodes pairs with just the values that they use. */
@@ -17,7 +15,6 @@ final class JoinedCoder extends AtomicCoder<Joined> {
   private static final int INSERTS = 1;
   private static final int STRAYS = 2;
   private static final int NOTE = 3;
-  private static final Coder<Joined.Note> NOTES = SerializableCoder.of(Joined.Note.class);
 
   @Override
   public void encode(Joined value, OutputStream out) throws IOException {
@@ -41,7 +38,7 @@ final class JoinedCoder extends AtomicCoder<Joined> {
       ByteArrayCoder.of().encode(strays.records, out);
     } else {
       out.write(NOTE);
-      NOTES.encode((Joined.Note) value, out);
+      ByteArrayCoder.of().encode(Settlement.pack((Joined.Note) value), out);
     }
   }
 
@@ -51,7 +48,7 @@ final class JoinedCoder extends AtomicCoder<Joined> {
       case PAIRS -> Joined.Pairs.inline(ByteArrayCoder.of().decode(in));
       case INSERTS -> new Joined.Inserts(VarInt.decodeInt(in), ByteArrayCoder.of().decode(in));
       case STRAYS -> new Joined.Strays(VarInt.decodeInt(in), ByteArrayCoder.of().decode(in));
-      default -> NOTES.decode(in);
+      default -> Settlement.unpack(ByteArrayCoder.of().decode(in));
     };
   }
 

@@ -20,8 +20,12 @@ public final class Settlement {
     return SerializableUtils.serializeToByteArray(note);
   }
 
+  static Joined.Note unpack(byte[] packed) {
+    return (Joined.Note) SerializableUtils.deserializeFromByteArray(packed, "a join's note");
+  }
+
   public void add(byte[] packed) {
-    Object note = SerializableUtils.deserializeFromByteArray(packed, "a join's note");
+    Joined.Note note = unpack(packed);
     if (note instanceof Joined.Broadcast chunk) {
       keys = chunk.keys;
       source.add(chunk.records);
