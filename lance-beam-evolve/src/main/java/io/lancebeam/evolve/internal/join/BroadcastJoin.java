@@ -3,12 +3,12 @@ package io.lancebeam.evolve.internal.join;
 import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.job.Outcomes;
 import io.lancebeam.io.internal.job.Pins;
+import io.lancebeam.io.internal.job.SideInputs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.ParDo;
-import org.apache.beam.sdk.transforms.View;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionView;
@@ -38,7 +38,7 @@ final class BroadcastJoin extends DoFn<byte[], Joined> {
 
   static PCollection<Joined> expand(
       PCollection<byte[]> seededTable, PCollection<byte[]> source, KeySpec keys, Pins pins) {
-    PCollectionView<Iterable<byte[]>> view = source.apply("BroadcastSource", View.asIterable());
+    PCollectionView<Iterable<byte[]>> view = SideInputs.of(source, "BroadcastSource", new byte[0]);
     return seededTable
         .apply("Probe", ParDo.of(new BroadcastJoin(view, keys, pins)).withSideInputs(view))
         .setCoder(Joined.CODER);
@@ -73,7 +73,9 @@ final class BroadcastJoin extends DoFn<byte[], Joined> {
     List<byte[]> chunks = new ArrayList<>();
     long bytes = 0;
     for (byte[] chunk : context.sideInput(source)) {
-      chunks.add(chunk);
+      if (chunk.length > 0) {
+        chunks.add(chunk);
+      }
       bytes += chunk.length;
       if (bytes > budget) {
         throw outcomes.failed(

@@ -27,7 +27,6 @@ import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.ParDo;
-import org.apache.beam.sdk.transforms.View;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.beam.sdk.values.PCollectionView;
@@ -174,7 +173,7 @@ public final class Job {
             : tallies.size() == 1
                 ? tallies.get(0)
                 : PCollectionList.of(tallies).apply("AllFiles", Flatten.pCollections());
-    PCollectionView<Iterable<Tally>> view = all.apply("CollectFiles", View.asIterable());
+    PCollectionView<Iterable<Tally>> view = SideInputs.of(all, "CollectFiles", Tally.EMPTY);
     PCollection<WriteReport> report =
         pipeline
             .apply("Seed", Create.of(header.run()))

@@ -19,6 +19,10 @@ public final class Runners {
     return options.getRunner().getSimpleName().equals("SparkRunner");
   }
 
+  static boolean isDirectRunner(PipelineOptions options) {
+    return options.getRunner().getSimpleName().equals("DirectRunner");
+  }
+
   /** Refuses a JVM in which the runner would fail with an error that names no fix. */
   static void check(PipelineOptions options) {
     Class<?> runner = options.getRunner();
