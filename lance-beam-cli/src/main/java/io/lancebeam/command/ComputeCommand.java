@@ -43,6 +43,24 @@ final class ComputeCommand extends WritingCommand {
   boolean onlyNull;
 
   @Option(
+      names = "--onlyStale",
+      description =
+          "Compute only the rows that are new, or whose inputs or expression have changed.")
+  boolean onlyStale;
+
+  @Option(
+      names = "--rowLimit",
+      paramLabel = "N",
+      description = "Compute at most this many rows. The report tells how many remain.")
+  @Nullable Long rowLimit;
+
+  @Option(
+      names = "--skipConflicts",
+      description =
+          "Leave out the fragments that another writer changes meanwhile, and commit the others.")
+  boolean skipConflicts;
+
+  @Option(
       names = "--types",
       paramLabel = "COLUMN:TYPE",
       description = "The type of a new column. Default: the expression's.")
@@ -54,6 +72,9 @@ final class ComputeCommand extends WritingCommand {
     compute = types.applyTypesTo(compute, ComputeColumns::withOutput);
     compute = with(compute, filter, ComputeColumns::withFilter);
     compute = onlyNull ? compute.onlyWhereNull() : compute;
+    compute = onlyStale ? compute.onlyWhereStale() : compute;
+    compute = with(compute, rowLimit, ComputeColumns::withRowLimit);
+    compute = skipConflicts ? compute.skipConflicts() : compute;
     if (checkpoints.folder != null) {
       compute = compute.withCheckpoints(checkpoints.folder, checkpoints.version);
     }

@@ -20,6 +20,7 @@ import picocli.CommandLine.Command;
       AlterCommand.class,
       ShowCommand.class,
       HistoryCommand.class,
+      DiffCommand.class,
       DescribeCommand.class,
       ExportCommand.class,
       IndexCommand.class,

@@ -1,11 +1,6 @@
 package io.lancebeam.command;
 
-import io.lancebeam.display.Display;
 import io.lancebeam.io.LanceIO;
-import java.util.Iterator;
-import java.util.Objects;
-import java.util.stream.Stream;
-import org.apache.beam.sdk.values.Row;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -50,26 +45,11 @@ final class ShowCommand extends Subcommand {
 
   @Override
   void run(Invocation call) {
-    long maxRows = Objects.requireNonNullElse(limit, json ? Long.MAX_VALUE : DEFAULT_LIMIT);
-    if (maxRows < 0) {
-      throw new UsageException("--limit must be 0 or more.");
-    }
+    RowPrinter printer = RowPrinter.of(json, limit, DEFAULT_LIMIT);
     LanceIO.Read read = LanceIO.read(version.of(table.resolve()));
     read = columns == null ? read : read.withColumns(columns.toArray());
     read = blobBytes == null ? read : read.withBlobBytes(blobBytes.toArray());
     read = with(read, filter, LanceIO.Read::withFilter);
-    if (!json) {
-      call.out().println(Display.table(read, maxRows));
-      return;
-    }
-    try (Stream<Row> rows = read.stream()) {
-      Iterator<Row> each = rows.iterator();
-      // Looking for a closed pipe flushes, so it is done only now and then.
-      for (long i = 0;
-          i < maxRows && each.hasNext() && (i % 4096 != 0 || !call.out().checkError());
-          i++) {
-        call.out().println(Display.json(each.next()));
-      }
-    }
+    printer.print(read::readSchema, read::stream, call.out());
   }
 }

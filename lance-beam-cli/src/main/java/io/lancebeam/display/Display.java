@@ -23,6 +23,7 @@ import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.values.Row;
 import org.jspecify.annotations.Nullable;
 
@@ -38,8 +39,13 @@ public final class Display {
 
   /** The first rows of a read, in columns. */
   public static String table(LanceIO.Read read, long limit) {
-    List<List<String>> lines = new ArrayList<>(List.of(read.readSchema().getFieldNames()));
-    try (Stream<Row> rows = read.stream()) {
+    return table(read.readSchema(), read.stream(), limit);
+  }
+
+  /** The first of some rows, in columns. It closes the stream. */
+  public static String table(Schema schema, Stream<Row> rows, long limit) {
+    List<List<String>> lines = new ArrayList<>(List.of(schema.getFieldNames()));
+    try (rows) {
       Iterator<Row> each = rows.iterator();
       while (lines.size() <= limit && each.hasNext()) {
         lines.add(each.next().getValues().stream().map(Display::cell).toList());
@@ -151,6 +157,8 @@ public final class Display {
     ifAny.accept("rows deleted", report.getRowsDeleted());
     ifAny.accept("rows moved", report.getRowsMoved());
     ifAny.accept("bad rows", report.getBadRows().orElse(0));
+    line.accept("rows remaining", report.getRowsRemaining());
+    ifAny.accept("fragments skipped", report.getFragmentsSkipped());
     ifAny.accept("rows appended meanwhile", report.getRowsAppendedMeanwhile());
     line.accept("rows indexed", report.getRowsIndexed());
     line.accept("rows exported", report.getRowsExported());

@@ -18,6 +18,7 @@ import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.display.DisplayData;
 import org.apache.beam.sdk.values.PBegin;
 import org.apache.beam.sdk.values.PInput;
+import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,6 +90,16 @@ public final class DeleteRows extends PTransform<PInput, WriteResult> {
   /** See {@link LanceEvolve.WriteColumns#withUnmatchedSourceRowsTo}. */
   public DeleteRows withUnmatchedSourceRowsTo(String folder) {
     return new DeleteRows(job.withUnmatchedFolder(folder), filter);
+  }
+
+  /**
+   * Accepts an unbounded input, and commits it in batches, each at most this long after its first
+   * row came. Every element takes effect exactly once, and each batch gives a report. A bounded
+   * input still makes one commit.
+   */
+  public DeleteRows withTriggeringFrequency(Duration frequency) {
+    return new DeleteRows(
+        job.withOptions(options -> options.withTriggeringFrequency(frequency)), filter);
   }
 
   /** Makes reruns safe: if a retained version has this id, the job only returns its report. */

@@ -5,6 +5,7 @@ import io.lancebeam.evolve.internal.alter.Alteration;
 import io.lancebeam.evolve.internal.checkpoint.Checkpoints;
 import io.lancebeam.evolve.internal.compute.Computation;
 import io.lancebeam.evolve.internal.compute.ComputeJob;
+import io.lancebeam.evolve.internal.compute.RowChoice;
 import io.lancebeam.evolve.internal.fragment.ColumnTarget.Mode;
 import io.lancebeam.evolve.internal.fragment.RewriteMode;
 import io.lancebeam.evolve.internal.join.Matching;
@@ -22,12 +23,14 @@ import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.Maps;
 import io.lancebeam.io.internal.job.Job;
 import io.lancebeam.io.internal.job.JobOptions;
+import io.lancebeam.io.internal.job.OnConflict;
 import io.lancebeam.io.internal.table.SqlText;
 import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.types.Type;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -37,6 +40,7 @@ import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
 import org.apache.beam.sdk.transforms.errorhandling.ErrorHandler;
 import org.apache.beam.sdk.values.PBegin;
 import org.apache.beam.sdk.values.PInput;
+import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -163,7 +167,6 @@ public final class LanceEvolve {
     private static WriteColumns of(LanceTable table, Action action, List<String> names) {
       return new AutoValue_LanceEvolve_WriteColumns.Builder()
           .setJob(SourceJob.on(table.name()))
-          .setRewrite(Rewrite.COLUMNS)
           .setAction(action)
           .setMode(Mode.UPDATE)
           .setNames(names)
@@ -232,7 +235,7 @@ public final class LanceEvolve {
 
     /**
      * How updated rows are stored: {@link Rewrite#COLUMNS} by default, so that they keep their
-     * addresses.
+     * addresses, but {@link Rewrite#AUTO} for a stream.
      */
     public WriteColumns withRewrite(Rewrite rewrite) {
       Errors.require(
@@ -279,6 +282,18 @@ public final class LanceEvolve {
       return with(job().withOptions(options -> options.withIndexRefresh(refresh)));
     }
 
+    /**
+     * Accepts an unbounded input, and commits it in batches, each at most this long after its first
+     * row came. Every element takes effect exactly once, and each batch gives a report. A bounded
+     * input still makes one commit. Keys that repeat within a batch need {@link #keepingGreatest}.
+     */
+    public WriteColumns withTriggeringFrequency(Duration frequency) {
+      Errors.require(
+          action() != Action.ADD,
+          "A stream cannot add columns. Add them with alter, and use updateColumns.");
+      return with(job().withOptions(options -> options.withTriggeringFrequency(frequency)));
+    }
+
     /** Matches, checks and counts, and writes nothing. */
     public WriteColumns withDryRun() {
       return with(job().withOptions(options -> options.withDryRun()));
@@ -293,16 +308,21 @@ public final class LanceEvolve {
             Errors.quote(name),
             job().options().table());
       }
-      return new WriteResult(job().expand(input, statement()));
+      return new WriteResult(
+          job()
+              .expand(
+                  input,
+                  statement(job().options().streams(input) ? Rewrite.AUTO : Rewrite.COLUMNS)));
     }
 
     private WriteColumns with(SourceJob job) {
       return toBuilder().setJob(job).build();
     }
 
-    private Statement statement() {
+    private Statement statement(Rewrite byDefault) {
       Clause update = Clause.writing(Clause.Action.UPDATE, names());
-      RewriteMode rewrite = RewriteMode.valueOf(rewrite().name());
+      RewriteMode rewrite =
+          RewriteMode.valueOf(Objects.requireNonNullElse(rewrite(), byDefault).name());
       return switch (action()) {
         case ADD -> new AddColumns(names(), types());
         case UPDATE -> new Merge("update-columns", List.of(update), mode(), rewrite);
@@ -319,13 +339,13 @@ public final class LanceEvolve {
     public void populateDisplayData(DisplayData.Builder display) {
       job().populate(display);
       display
-          .add(DisplayData.item("operation", statement().operation()))
+          .add(DisplayData.item("operation", statement(Rewrite.COLUMNS).operation()))
           .add(DisplayData.item("columns", names().toString()));
     }
 
     abstract SourceJob job();
 
-    abstract Rewrite rewrite();
+    abstract @Nullable Rewrite rewrite();
 
     abstract Mode mode();
 
@@ -391,7 +411,9 @@ public final class LanceEvolve {
           .setComputation(computation)
           .setNames(List.of())
           .setOutputs(Map.of())
-          .setOnlyNull(false)
+          .setChoice(RowChoice.ALL)
+          .setOnConflict(OnConflict.FAIL)
+          .setBadRecordColumns(List.of())
           .setBatchRows(0)
           .setPartRows(0)
           .setMaxBadShare(1);
@@ -417,12 +439,65 @@ public final class LanceEvolve {
 
     /** Computes only the rows for which this Lance SQL condition holds. */
     public ComputeColumns withFilter(String condition) {
-      return toBuilder().setFilter(new SqlText(condition)).build();
+      return toBuilder().setChoice(choice().where(new SqlText(condition))).build();
     }
 
     /** Computes only the rows in which an output is NULL, and fills just those NULLs. */
     public ComputeColumns onlyWhereNull() {
-      return toBuilder().setOnlyNull(true).build();
+      return toBuilder().setChoice(choice().whereNull()).build();
+    }
+
+    /**
+     * Computes only the rows that are new, or whose inputs or version differ from when they were
+     * computed. A column beside each output, named as {@code vec_fingerprint_v1}, records that. A
+     * NULL result counts as computed, and a bad row stays stale. With no stale row, nothing is
+     * committed.
+     *
+     * @param version any text that changes whenever the function's results do
+     */
+    public ComputeColumns onlyWhereStale(String version) {
+      Errors.require(
+          !version.isBlank(), "The version for onlyWhereStale is empty. Give one such as \"v1\".");
+      return toBuilder().setChoice(choice().whereStale(version)).build();
+    }
+
+    /** As {@link #onlyWhereStale(String)} for an expression, whose text is its version. */
+    public ComputeColumns onlyWhereStale() {
+      return toBuilder().setChoice(choice().whereStale("")).build();
+    }
+
+    /**
+     * Computes at most this many of the chosen rows, so that a long backfill commits in
+     * instalments. Run the job again while its report has {@link
+     * io.lancebeam.io.WriteReport#getRowsRemaining}.
+     */
+    public ComputeColumns withRowLimit(long rows) {
+      return toBuilder().setChoice(choice().limitedTo(rows)).build();
+    }
+
+    /**
+     * Leaves out the fragments that another writer changes meanwhile, and commits the others. It
+     * needs {@link #onlyWhereStale(String)} or {@link #onlyWhereNull}, so that a rerun finishes the
+     * rest.
+     */
+    public ComputeColumns skipConflicts() {
+      return toBuilder().setOnConflict(OnConflict.SKIP_FRAGMENTS).build();
+    }
+
+    /** Calls the function with retries, a time limit or a rate limit, or several times at once. */
+    public ComputeColumns withCallPolicy(CallPolicy policy) {
+      Errors.require(
+          computation().expression().isEmpty(),
+          "An expression calls no service. Leave withCallPolicy out.");
+      return toBuilder().setCalls(policy).build();
+    }
+
+    /** Puts these columns, such as the key, into the JSON of each {@link BadRecord}, uncut. */
+    public ComputeColumns withBadRecordColumns(String... columns) {
+      return toBuilder()
+          .setBadRecordColumns(
+              Column.checkNames(Arrays.asList(columns), "the columns of bad records"))
+          .build();
     }
 
     /** Reads at most this many rows for each call of a batch function: 1,024 by default. */
@@ -486,19 +561,21 @@ public final class LanceEvolve {
               names(),
               outputs(),
               inputs(),
-              filter(),
-              onlyNull(),
+              choice(),
+              onConflict(),
+              Optional.ofNullable(calls()).map(CallPolicy::limits),
               batchRows(),
               partRows(),
               Optional.ofNullable(checkpoint()),
               Optional.ofNullable(errors()),
+              badRecordColumns(),
               maxBadShare());
       return new WriteResult(Job.expand(input, "compute", options(), plan::expand));
     }
 
     @Override
     public void populateDisplayData(DisplayData.Builder display) {
-      SqlText filter = filter();
+      SqlText filter = choice().filter();
       options().populate(display);
       display
           .add(DisplayData.item("columns", names().toString()))
@@ -516,9 +593,13 @@ public final class LanceEvolve {
 
     abstract @Nullable List<String> inputs();
 
-    abstract @Nullable SqlText filter();
+    abstract RowChoice choice();
 
-    abstract boolean onlyNull();
+    abstract OnConflict onConflict();
+
+    abstract @Nullable CallPolicy calls();
+
+    abstract List<String> badRecordColumns();
 
     abstract int batchRows();
 
@@ -544,9 +625,13 @@ public final class LanceEvolve {
 
       abstract Builder setInputs(List<String> inputs);
 
-      abstract Builder setFilter(SqlText filter);
+      abstract Builder setChoice(RowChoice choice);
 
-      abstract Builder setOnlyNull(boolean onlyNull);
+      abstract Builder setOnConflict(OnConflict policy);
+
+      abstract Builder setCalls(CallPolicy policy);
+
+      abstract Builder setBadRecordColumns(List<String> columns);
 
       abstract Builder setBatchRows(int rows);
 
@@ -596,12 +681,12 @@ public final class LanceEvolve {
       return with(plan.toBuilder().added(once(plan.added(), column, type.type())));
     }
 
-    /** Renames a column or field. Its indexes stay. */
+    /** Renames a column or field, and its fingerprint column. Its indexes stay. */
     public Alter rename(String column, String newName) {
       return with(plan.toBuilder().renamed(once(plan.renamed(), column, newName)));
     }
 
-    /** Drops columns or fields, and their indexes. Earlier versions keep them. */
+    /** Drops columns or fields, and their indexes and fingerprints. Earlier versions keep them. */
     public Alter drop(String... columns) {
       return with(plan.toBuilder().dropped(more(plan.dropped(), columns, "the columns to drop")));
     }

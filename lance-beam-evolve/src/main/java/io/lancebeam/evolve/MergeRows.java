@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.display.DisplayData;
 import org.apache.beam.sdk.values.PInput;
+import org.joda.time.Duration;
 
 /**
  * Updates, deletes and inserts rows by a source's, in one commit, as SQL's {@code MERGE} does.
@@ -193,6 +194,15 @@ public final class MergeRows extends PTransform<PInput, WriteResult> {
   /** See {@link LanceEvolve.WriteColumns#withUnmatchedSourceRowsTo}. */
   public MergeRows withUnmatchedSourceRowsTo(String folder) {
     return with(job.withUnmatchedFolder(folder));
+  }
+
+  /**
+   * Accepts an unbounded input, and commits it in batches, each at most this long after its first
+   * row came. Every element takes effect exactly once, and each batch gives a report. A bounded
+   * input still makes one commit. Keys that repeat within a batch need {@link #keepingGreatest}.
+   */
+  public MergeRows withTriggeringFrequency(Duration frequency) {
+    return with(job.withOptions(options -> options.withTriggeringFrequency(frequency)));
   }
 
   /** Makes reruns safe: if a retained version has this id, the job only returns its report. */

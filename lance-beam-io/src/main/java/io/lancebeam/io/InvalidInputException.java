@@ -7,7 +7,7 @@ import org.apache.beam.sdk.annotations.Internal;
  * The job was given something it cannot use: a missing table or column, a value that does not fit,
  * a failed check. The table is left as it was, and the same job would fail again.
  */
-public final class InvalidInputException extends InvalidInput {
+public class InvalidInputException extends InvalidInput {
   private static final long serialVersionUID = 1L;
 
   /**

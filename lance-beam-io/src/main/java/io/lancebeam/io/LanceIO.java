@@ -7,13 +7,16 @@ import io.lancebeam.io.internal.Maps;
 import io.lancebeam.io.internal.job.Input;
 import io.lancebeam.io.internal.job.Job;
 import io.lancebeam.io.internal.job.JobOptions;
+import io.lancebeam.io.internal.job.JobResult;
 import io.lancebeam.io.internal.job.PipelineContext;
 import io.lancebeam.io.internal.lance.Nearest;
 import io.lancebeam.io.internal.read.ReadRows;
+import io.lancebeam.io.internal.source.SourceSpec;
 import io.lancebeam.io.internal.table.Format;
 import io.lancebeam.io.internal.table.SqlText;
 import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.types.Type;
+import io.lancebeam.io.internal.write.AppendStream;
 import io.lancebeam.io.internal.write.NewFragments;
 import io.lancebeam.io.internal.write.WriteRows;
 import java.util.Arrays;
@@ -30,6 +33,7 @@ import org.apache.beam.sdk.values.PBegin;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PInput;
 import org.apache.beam.sdk.values.Row;
+import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,6 +63,11 @@ public final class LanceIO {
    */
   public static Read readWithRowAddress(LanceTable table) {
     return readBuilder(table).setWithAddress(true).build();
+  }
+
+  /** Reads how the rows of one version differ from those of an earlier one, once or as a stream. */
+  public static ReadChanges readChanges(LanceTable table) {
+    return ReadChanges.of(table);
   }
 
   private static Read.Builder readBuilder(LanceTable table) {
@@ -254,6 +263,15 @@ public final class LanceIO {
       return toBuilder().setOptions(options().withIndexRefresh(refresh)).build();
     }
 
+    /**
+     * Accepts an unbounded input, and commits it in batches, each at most this long after its first
+     * row came. Every element takes effect exactly once, and each batch gives a report. A bounded
+     * input still makes one commit. The first batch of a stream may create the table.
+     */
+    public Write withTriggeringFrequency(Duration frequency) {
+      return toBuilder().setOptions(options().withTriggeringFrequency(frequency)).build();
+    }
+
     /** Gives a new table stable row ids, which its rows keep when they move. */
     public Write withStableRowIds() {
       return toBuilder().setStableRowIds(true).build();
@@ -272,18 +290,27 @@ public final class LanceIO {
               input,
               mode().name().toLowerCase(Locale.ROOT),
               options(),
-              job -> {
-                Input.Opener from =
-                    Input.opener(
-                        input,
-                        Optional.ofNullable(source()).map(DataSource::spec),
-                        "LanceIO.write");
-                return switch (mode()) {
-                  case CREATE -> stages.create(job, from);
-                  case APPEND -> stages.append(job, from);
-                  case OVERWRITE -> stages.overwrite(job, from);
-                };
-              }));
+              job -> expand(job, input, stages)));
+    }
+
+    private JobResult expand(Job job, PInput input, WriteRows stages) {
+      Optional<SourceSpec> source = Optional.ofNullable(source()).map(DataSource::spec);
+      if (options().streams(input)) {
+        Errors.require(
+            mode() != WriteMode.OVERWRITE,
+            "A stream cannot overwrite %s, since each batch would replace the one before. Append to it instead.",
+            job.context().table());
+        return new AppendStream(stages, mode() == WriteMode.CREATE)
+            .expand(job, options(), Input.ofStream(input, source, "LanceIO.write"));
+      }
+      Input.Opener from = Input.opener(input, source, "LanceIO.write");
+      return stages.write(
+          job,
+          switch (mode()) {
+            case CREATE -> stages.create(job, from);
+            case APPEND -> stages.append(job, from);
+            case OVERWRITE -> stages.overwrite(job, from);
+          });
     }
 
     @Override

@@ -95,8 +95,8 @@ public final class WriteReport implements Serializable {
 
   /**
    * How the job found its rows: {@code index}, {@code filter}, {@code broadcast}, {@code ranges},
-   * {@code keys-first}, {@code lookup}, {@code buckets} or {@code addresses}. Later releases may
-   * add names.
+   * {@code keys-first}, {@code lookup}, {@code buckets} or {@code addresses}; in a stream, {@code
+   * batch}. Later releases may add names.
    */
   public Optional<String> getJoin() {
     return Optional.ofNullable(json.path("join").textValue());
@@ -148,6 +148,20 @@ public final class WriteReport implements Serializable {
   /** The rows on which a computing function failed. */
   public OptionalLong getBadRows() {
     return count(Count.BAD_ROWS);
+  }
+
+  /**
+   * The rows that a rerun would compute: those over the row limit, bad rows, and those of skipped
+   * fragments. It is present if the job computes only stale or NULL rows, or has a row limit. It
+   * does not count what other writers made stale meanwhile.
+   */
+  public OptionalLong getRowsRemaining() {
+    return count(Count.ROWS_REMAINING);
+  }
+
+  /** The fragments that were left out of the commit, since another writer had changed them. */
+  public long getFragmentsSkipped() {
+    return count(Count.FRAGMENTS_SKIPPED).orElse(0);
   }
 
   /** The new rows. */

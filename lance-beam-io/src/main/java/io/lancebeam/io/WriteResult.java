@@ -1,5 +1,6 @@
 package io.lancebeam.io;
 
+import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.index.RefreshAfterJob;
 import io.lancebeam.io.internal.job.JobResult;
 import io.lancebeam.io.internal.job.PipelineContext;
@@ -64,7 +65,10 @@ public final class WriteResult implements POutput {
     return PipelineContext.of(getPipeline()).notes();
   }
 
-  /** One element, which appears after the commit and any refresh of indexes. */
+  /**
+   * One element, which appears after the commit and any refresh of indexes; for a stream, one for
+   * each batch.
+   */
   public PCollection<WriteReport> getReport() {
     return report;
   }
@@ -83,7 +87,8 @@ public final class WriteResult implements POutput {
 
   /**
    * Reads how the job ended, once its pipeline has. It looks in {@link
-   * LanceOptions#getLanceReportLocation} and in the table, so it needs nothing from the runner.
+   * LanceOptions#getLanceReportLocation} and in the table, so it needs nothing from the runner. A
+   * stream gives its last report.
    *
    * @throws InvalidInputException if a check failed; nothing was committed
    * @throws ConflictException if another writer was in the way; nothing was committed
@@ -133,6 +138,9 @@ public final class WriteResult implements POutput {
       return failure;
     } catch (IllegalStateException noOutcome) {
       return failure;
+    } catch (FunctionException recorded) {
+      // Only the runner's exception has the cause.
+      return Errors.find(failure, FunctionException.class).orElse(recorded);
     } catch (RuntimeException typed) {
       return typed;
     }

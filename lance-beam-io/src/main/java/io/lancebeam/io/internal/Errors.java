@@ -37,6 +37,11 @@ public final class Errors {
             .toException();
   }
 
+  /** A user's function threw. */
+  public static InvalidInput function(String message) {
+    return (InvalidInput) new Failure(Failure.Reason.FUNCTION, message, 0, "").toException();
+  }
+
   /** A disk or object store failed. */
   public static StorageFailure storage(String message) {
     return (StorageFailure) new Failure(Failure.Reason.STORAGE, message, 0, "").toException();
@@ -45,6 +50,13 @@ public final class Errors {
   /** Another writer's version is in the way, and nothing was committed. */
   public static RuntimeException conflict(long version, String operation, String message) {
     return new Failure(Failure.Reason.CONFLICT, message, version, operation).toException();
+  }
+
+  /** Whether the error is a {@link #conflict}. */
+  public static boolean isConflict(Throwable error) {
+    return Failure.of(error)
+        .filter(failure -> failure.reason() == Failure.Reason.CONFLICT)
+        .isPresent();
   }
 
   /** The commit with this operation id may or may not have landed. */

@@ -20,6 +20,7 @@ public record Failure(Reason reason, String message, long version, String operat
   /** One for each public exception. */
   public enum Reason {
     INVALID_INPUT,
+    FUNCTION,
     STORAGE,
     CONFLICT,
     COMMIT_UNKNOWN,

@@ -1,5 +1,6 @@
 package io.lancebeam.evolve.internal.alter;
 
+import io.lancebeam.evolve.internal.compute.Fingerprint;
 import io.lancebeam.evolve.internal.fragment.NewFields;
 import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.commit.AlterSchema;
@@ -8,6 +9,7 @@ import io.lancebeam.io.internal.table.Check;
 import io.lancebeam.io.internal.table.Constraints;
 import io.lancebeam.io.internal.table.Format;
 import io.lancebeam.io.internal.table.SchemaChange;
+import io.lancebeam.io.internal.table.TableColumn;
 import io.lancebeam.io.internal.table.TableState;
 import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.types.Compatibility;
@@ -21,6 +23,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -30,6 +33,17 @@ record SchemaChanges(TableState table, Alteration wanted) {
     NewFields fields = new NewFields(table);
     Map<String, String> renamed = new LinkedHashMap<>();
     wanted.renamed().forEach((path, name) -> renamed.put(path, newName(path, name)));
+    // An output's fingerprints go with it.
+    List<String> dropped =
+        Stream.concat(
+                wanted.dropped().stream(),
+                wanted.dropped().stream().flatMap(path -> fingerprintOf(path).stream()))
+            .toList();
+    Map.copyOf(renamed)
+        .forEach(
+            (path, name) ->
+                fingerprintOf(path)
+                    .ifPresent(column -> renamed.put(column, Fingerprint.columnOf(name))));
     Stream.of(renamed.keySet(), wanted.dropped(), wanted.widened().keySet())
         .flatMap(Collection::stream)
         .forEach(
@@ -52,8 +66,7 @@ record SchemaChanges(TableState table, Alteration wanted) {
               fields.retype(path, type);
             });
     SchemaChange change =
-        new SchemaChange(
-            fields.added(), renamed, wanted.dropped(), fields.retyped(), constraints());
+        new SchemaChange(fields.added(), renamed, dropped, fields.retyped(), constraints());
     List<Column> kept =
         table.columns().stream()
             .map(column -> Column.find(change.retyped(), column.name()).orElse(column))
@@ -78,6 +91,14 @@ record SchemaChanges(TableState table, Alteration wanted) {
                   Errors.quote(name), table.table());
             });
     return change;
+  }
+
+  /** The column's fingerprint column, if it has one of which the user says nothing. */
+  private Optional<String> fingerprintOf(String column) {
+    return table
+        .find(Fingerprint.columnOf(column))
+        .map(TableColumn::name)
+        .filter(name -> !wanted.dropped().contains(name) && !wanted.renamed().containsKey(name));
   }
 
   /** A field's new name may be given with its struct's path, or alone. */

@@ -38,7 +38,10 @@ final class AssembleParts extends DoFn<KV<Integer, Iterable<Checkpoint>>, KV<Int
   private Checkpoint assemble(int fragment, List<Checkpoint> parts) {
     try (Sorter sorter = new Sorter(recipe.target().job())) {
       parts.forEach(part -> part.runs().forEach(sorter::add));
-      TaskResult written = recipe.write(fragment, sorter::finish);
+      TaskResult written =
+          recipe
+              .write(fragment, sorter::finish)
+              .plus(TaskResult.sum(parts.stream().map(Checkpoint::result).toList()));
       return checkpoints.save(
           fragment,
           Checkpoints.WHOLE,

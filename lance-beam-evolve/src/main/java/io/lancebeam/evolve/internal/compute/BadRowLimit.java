@@ -8,11 +8,11 @@ import io.lancebeam.io.internal.job.Validation;
 import io.lancebeam.io.internal.report.Count;
 import io.lancebeam.io.internal.report.TaskResult;
 import io.lancebeam.io.internal.table.Addresses;
-import io.lancebeam.io.internal.types.Column;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** Stops the commit if too many rows are bad, or if no result at all fits a new column. */
-record BadRowLimit(ColumnTarget target, double share) implements Validation {
+record BadRowLimit(ColumnTarget target, List<String> outputs, double share) implements Validation {
   private static final int LONGEST_INPUT = 500;
   private static final String THROWN = "a row for which the function threw";
 
@@ -39,9 +39,12 @@ record BadRowLimit(ColumnTarget target, double share) implements Validation {
     long bad = total.get(Count.BAD_ROWS);
     long tried = bad + total.get(Count.ROWS_MATCHED);
     if (bad > 0 && (double) bad / tried > share) {
-      throw Errors.invalid(
-          "The function failed on %s of %s rows of %s, more than the share of %s that is allowed. One is %s",
-          bad, tried, target.job().table(), share, total.examples().get(0));
+      String message =
+          "The function failed on %s of %s rows of %s, more than the share of %s that is allowed. One is %s"
+              .formatted(bad, tried, target.job().table(), share, total.examples().get(0));
+      throw total.examples().get(0).startsWith(THROWN)
+          ? Errors.function(message)
+          : Errors.invalid("%s", message);
     }
     // A function that throws has chosen to leave its rows to the handler, even all of them.
     if (bad > 0
@@ -50,10 +53,7 @@ record BadRowLimit(ColumnTarget target, double share) implements Validation {
         && total.examples().stream().noneMatch(example -> example.startsWith(THROWN))) {
       throw Errors.invalid(
           "Cannot add %s to %s: none of the %s rows gave a result that fits. One is %s",
-          Errors.quote(Column.names(target.columns())),
-          target.job().table(),
-          tried,
-          total.examples().get(0));
+          Errors.quote(outputs), target.job().table(), tried, total.examples().get(0));
     }
     return total.plus(Count.BAD_ROWS, 0);
   }

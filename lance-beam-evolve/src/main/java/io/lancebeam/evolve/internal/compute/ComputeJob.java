@@ -12,8 +12,11 @@ import io.lancebeam.io.internal.job.Commit;
 import io.lancebeam.io.internal.job.Execution;
 import io.lancebeam.io.internal.job.Job;
 import io.lancebeam.io.internal.job.JobResult;
+import io.lancebeam.io.internal.job.OnConflict;
+import io.lancebeam.io.internal.job.Validation;
 import io.lancebeam.io.internal.lance.Expressions;
 import io.lancebeam.io.internal.lance.RowChecks;
+import io.lancebeam.io.internal.lance.Scanners;
 import io.lancebeam.io.internal.report.Count;
 import io.lancebeam.io.internal.report.Plan;
 import io.lancebeam.io.internal.table.Addresses;
@@ -49,12 +52,14 @@ public record ComputeJob(
     List<String> names,
     Map<String, Type> outputs,
     @Nullable List<String> inputs,
-    @Nullable SqlText filter,
-    boolean onlyWhereNull,
+    RowChoice choice,
+    OnConflict onConflict,
+    Optional<CallLimits> calls,
     int batchRows,
     long partRows,
     Optional<Checkpoints.Request> checkpoint,
     Optional<ErrorHandler<BadRecord, ?>> errors,
+    List<String> badRecordColumns,
     double maxBadShare) {
   public JobResult expand(Job job) {
     TableState table = job.table();
@@ -66,45 +71,47 @@ public record ComputeJob(
         errors.isPresent() || maxBadShare == 1,
         "A limit on bad rows needs withErrorHandler; without one, the first bad row fails the job.");
 
+    Errors.require(
+        errors.isPresent() || badRecordColumns.isEmpty(),
+        "withBadRecordColumns needs withErrorHandler, which gets the records.");
+    choice.validate(onConflict);
+    SqlText filter = choice.filter();
     List<Column> read = inputColumns(table);
     Type computed = computation.expression().map(sql -> Expressions.typeOf(sql, read)).orElse(null);
     List<Column> declared =
         names.stream()
             .map(name -> Column.of(name, requireNonNull(outputs.getOrDefault(name, computed))))
             .toList();
-    boolean exist = table.find(names.get(0)).isPresent();
-    Errors.require(
-        names.stream().allMatch(name -> table.find(name).isPresent() == exist),
-        "Some of the columns %s exist in %s, and some do not. Add the missing ones with alter first, or compute them in a job of their own.",
-        Errors.quote(names),
-        table.table());
-    List<Column> targets =
-        exist ? table.targetsOf(declared) : declared.stream().map(table::asNewColumn).toList();
+    Outputs written = Outputs.of(table, declared, choice);
+    List<Column> targets = written.columns();
 
     if (computed != null) {
       Compatibility.checkConvertible(computed, targets.get(0), "the table");
     }
-    ColumnTarget target =
-        new ColumnTarget(
-            job.context(), targets, !exist ? Mode.ADD : onlyWhereNull ? Mode.FILL : Mode.UPDATE);
+    ColumnTarget target = new ColumnTarget(job.context(), written.written(), written.mode());
 
     target.validate();
-    RowChecks checks = RowChecks.ofUpdates(table, exist ? targets : List.of(), List.of());
+    RowChecks checks =
+        RowChecks.ofUpdates(table, written.mode() == Mode.ADD ? List.of() : targets, List.of());
     Set<String> reads = new Scan(table.snapshot(), read, filter).reads(table);
     reads.addAll(checks.readsBeside(targets));
+    Fingerprint fingerprint = fingerprint(table, read);
+    Selection selection = written.selection(choice, fingerprint);
     Scan scan =
         new Scan(
             table.snapshot(),
-            Stream.concat(
-                    read.stream(), target.mode() == Mode.FILL ? targets.stream() : Stream.empty())
-                .toList(),
+            Stream.concat(read.stream(), selection.columns().stream()).toList(),
             filter);
     Recipe recipe =
         new Recipe(
             target,
+            names,
             scan,
-            read.size(),
-            computation.evaluator(read, targets),
+            selection,
+            choice.limit(),
+            computation.expression().isEmpty(),
+            written.evaluator(computation, read, fingerprint),
+            calls.<Caller>map(Caller.Pooled::new).orElseGet(Caller.InTurn::new),
             batchRows > 0 ? batchRows : computation.defaultBatchRows(),
             errors.isEmpty() ? -1 : (long) Math.ceil(maxBadShare * table.rows()),
             checks);
@@ -114,16 +121,47 @@ public record ComputeJob(
                 filter == null ? null : filter.text(),
                 computation.expression().map(SqlText::text).orElse(null))
             .toString();
-    Checkpoints checkpoints = target.checkpoints(checkpoint, reads, settings + checks.recipe());
+    Checkpoints checkpoints =
+        target.checkpoints(checkpoint, reads, settings + checks.recipe() + choice.recipe());
     return expand(
         job,
         recipe,
         checkpoints,
-        Commit.of(target.operation())
+        Commit.of(written.operation())
+            .with(onConflict)
             .reading(reads)
             .withCheckpoints(checkpoints.folders())
-            .validating(new BadRowLimit(target, errors.isEmpty() ? 0 : maxBadShare))
-            .validating(new Coverage(table.table(), table.rows(), 0)));
+            .validating(new BadRowLimit(target, names, errors.isEmpty() ? 0 : maxBadShare))
+            .validating(new Coverage(table.table(), table.rows(), 0))
+            .validating(
+                choice.resumes() || choice.limit() > 0
+                    ? total -> total.plus(Count.ROWS_REMAINING, total.get(Count.BAD_ROWS))
+                    : Validation.NONE));
+  }
+
+  /** Null for a function with no version text. */
+  private @Nullable Fingerprint fingerprint(TableState table, List<Column> read) {
+    String version = choice.version();
+    if (version != null) {
+      Errors.require(
+          computation.expression().isPresent() || !version.isEmpty(),
+          "onlyWhereStale needs a version of the function, such as \"v1\". Change it whenever the results change.");
+      Errors.require(
+          names.stream()
+              .noneMatch(
+                  name ->
+                      Column.find(read, name).isPresent()
+                          || Column.find(read, Fingerprint.columnOf(name)).isPresent()),
+          "Cannot keep %s of %s current: an output is among the inputs, so every run would make its rows stale. Compute another column.",
+          Errors.quote(names),
+          table.table());
+    }
+    return computation
+        .expression()
+        .map(sql -> sql.text() + (version == null || version.isEmpty() ? "" : "\0" + version))
+        .or(() -> Optional.ofNullable(version))
+        .map(text -> Fingerprint.of(text, read))
+        .orElse(null);
   }
 
   private JobResult expand(Job job, Recipe recipe, Checkpoints checkpoints, Commit commit) {
@@ -137,11 +175,13 @@ public record ComputeJob(
                 onlyCounts
                     ? new CountStep(recipe, rows)
                     : new ComputeStep(recipe, rows, checkpoints));
+    List<Column> named = job.table().columns(badRecordColumns);
+    Scanners.check(new Scan(job.context().pin(), named, null));
     errors.ifPresent(
         handler ->
             handler.addErrorCollection(
                 finished
-                    .apply("BadRecords", ParDo.of(new ToBadRecords(recipe.target())))
+                    .apply("BadRecords", ParDo.of(new ToBadRecords(recipe, named)))
                     .setCoder(BadRecord.getCoder(job.pipeline()))));
     Plan.Step decide =
         new Plan.Step(

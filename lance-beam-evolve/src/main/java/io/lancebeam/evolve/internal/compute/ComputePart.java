@@ -3,6 +3,7 @@ package io.lancebeam.evolve.internal.compute;
 import io.lancebeam.evolve.internal.checkpoint.Checkpoint;
 import io.lancebeam.evolve.internal.checkpoint.Checkpoints;
 import io.lancebeam.evolve.internal.sort.Run;
+import io.lancebeam.evolve.internal.sort.SortedRows;
 import io.lancebeam.evolve.internal.sort.Sorter;
 import io.lancebeam.io.internal.job.JobContext;
 import io.lancebeam.io.internal.report.TaskResult;
@@ -43,50 +44,50 @@ final class ComputePart extends DoFn<Part, KV<Integer, Checkpoint>> {
     // A bad row gets another try, since its cause may have passed. Staged values spare the other
     // rows.
     Optional<Checkpoint> staged = earlier.filter(found -> !found.runs().isEmpty());
-    return checkpoints.save(
-        part.fragment(),
-        part.name(),
-        WarmEvaluators.with(
-            recipe.target().job(),
-            recipe.evaluator(),
-            evaluator ->
-                staged
-                    .map(found -> retry(part, evaluator, found))
-                    .orElseGet(() -> compute(part, evaluator))));
-  }
-
-  private Checkpoint compute(Part part, Evaluator evaluator) {
-    try (ComputedRows rows = new ComputedRows(recipe, evaluator, part.slices(), null)) {
-      boolean mayBeRetried = recipe.maxBadRows() >= 0 && !checkpoints.folders().isEmpty();
-      if (part.parts() > 1 || mayBeRetried) {
-        return stage(part, rows, List.of());
-      }
-      return new Checkpoint(recipe.write(part.fragment(), () -> rows), List.of(), rows.badRows());
-    }
-  }
-
-  private Checkpoint retry(Part part, Evaluator evaluator, Checkpoint earlier) {
-    Set<Long> bad =
-        earlier.badRows().stream().map(Checkpoint.BadRow::address).collect(Collectors.toSet());
-    try (ComputedRows rows = new ComputedRows(recipe, evaluator, part.slices(), bad)) {
-      return stage(part, rows, earlier.runs());
+    Set<Long> retried =
+        staged
+            .map(
+                found ->
+                    found.badRows().stream()
+                        .map(Checkpoint.BadRow::address)
+                        .collect(Collectors.toSet()))
+            .orElse(null);
+    boolean mayBeRetried = recipe.maxBadRows() >= 0 && !checkpoints.folders().isEmpty();
+    BadRows bad = new BadRows(recipe);
+    try (ChosenRows chosen = new ChosenRows(recipe, part, retried)) {
+      return checkpoints.save(
+          part.fragment(),
+          part.name(),
+          recipe
+              .caller()
+              .compute(
+                  recipe,
+                  chosen,
+                  bad,
+                  rows ->
+                      part.parts() > 1 || mayBeRetried || staged.isPresent()
+                          ? stage(part, rows, bad, staged.map(Checkpoint::runs).orElse(List.of()))
+                          : new Checkpoint(
+                              recipe.write(part.fragment(), () -> rows).plus(part.remaining()),
+                              List.of(),
+                              bad.list())));
     }
   }
 
   /**
    * Stages the rows beside earlier ones. If they make a whole fragment, it also writes its file.
    */
-  private Checkpoint stage(Part part, ComputedRows rows, List<Run> earlier) {
+  private Checkpoint stage(Part part, SortedRows rows, BadRows bad, List<Run> earlier) {
     JobContext job = recipe.target().job();
     List<Run> runs = new ArrayList<>(earlier);
     runs.addAll(Run.stage(rows, checkpoints.stagingFolder(), job.staging().storage()));
     if (part.parts() > 1) {
-      return new Checkpoint(TaskResult.EMPTY, runs, rows.badRows());
+      return new Checkpoint(part.remaining(), runs, bad.list());
     }
     try (Sorter sorter = new Sorter(job)) {
       runs.forEach(sorter::add);
-      TaskResult written = recipe.write(part.fragment(), sorter::finish);
-      return new Checkpoint(written, rows.badRows().isEmpty() ? List.of() : runs, rows.badRows());
+      TaskResult written = recipe.write(part.fragment(), sorter::finish).plus(part.remaining());
+      return new Checkpoint(written, bad.list().isEmpty() ? List.of() : runs, bad.list());
     }
   }
 }

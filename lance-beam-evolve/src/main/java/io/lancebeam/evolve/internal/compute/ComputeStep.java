@@ -2,13 +2,13 @@ package io.lancebeam.evolve.internal.compute;
 
 import io.lancebeam.evolve.internal.checkpoint.Checkpoint;
 import io.lancebeam.evolve.internal.checkpoint.Checkpoints;
-import io.lancebeam.io.internal.job.TaskSource;
 import io.lancebeam.io.internal.report.Count;
 import io.lancebeam.io.internal.report.TaskResult;
 import java.util.List;
 import java.util.Map;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.ListCoder;
 import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.coders.VarIntCoder;
 import org.apache.beam.sdk.transforms.Create;
@@ -44,16 +44,16 @@ final class ComputeStep extends PTransform<PBegin, PCollection<KV<Integer, Check
 
   @Override
   public PCollection<KV<Integer, Checkpoint>> expand(PBegin begin) {
-    Map<Integer, Checkpoint> reused = checkpoints.finishedFragments();
+    // Under a row limit, only a part can tell which of its rows a checkpoint must hold.
+    Map<Integer, Checkpoint> reused =
+        recipe.rowLimit() == 0 ? checkpoints.finishedFragments() : Map.of();
     List<Part> parts =
         recipe.parts(partRows).stream()
             .filter(part -> !reused.containsKey(part.fragment()))
             .toList();
     PCollection<KV<Integer, Checkpoint>> finished =
         begin
-            .apply(
-                "PlanParts",
-                TaskSource.spread(parts, Part.class, Part::bytes, recipe.target().job().outcomes()))
+            .apply("PlanParts", new PlanParts(recipe, parts))
             .apply("Compute", ParDo.of(new ComputePart(recipe, checkpoints)))
             .setCoder(CODER);
     if (parts.stream().anyMatch(part -> part.parts() > 1)) {
@@ -67,10 +67,13 @@ final class ComputeStep extends PTransform<PBegin, PCollection<KV<Integer, Check
       return finished;
     }
     // As one element, since the job's graph holds it.
-    Checkpoint all =
-        Checkpoint.of(TaskResult.sum(reused.values().stream().map(Checkpoint::result).toList()));
+    List<KV<Integer, Checkpoint>> all =
+        reused.entrySet().stream().map(each -> KV.of(each.getKey(), each.getValue())).toList();
     return PCollectionList.of(finished)
-        .and(begin.apply("ReuseCheckpoints", Create.of(KV.of(-1, all)).withCoder(CODER)))
+        .and(
+            begin
+                .apply("ReuseCheckpoints", Create.of(List.of(all)).withCoder(ListCoder.of(CODER)))
+                .apply("EachReused", Flatten.iterables()))
         .apply("AllFragments", Flatten.pCollections());
   }
 

@@ -1,27 +1,16 @@
 package io.lancebeam.evolve.internal.compute;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.lancebeam.evolve.internal.checkpoint.Checkpoint.BadRow;
 import io.lancebeam.evolve.internal.sort.SortedRows;
-import io.lancebeam.io.internal.Errors;
-import io.lancebeam.io.internal.InvalidInput;
 import io.lancebeam.io.internal.lance.DataFileWriter;
 import io.lancebeam.io.internal.lance.ScanCursor;
 import io.lancebeam.io.internal.row.ByteReader;
 import io.lancebeam.io.internal.row.ByteWriter;
 import io.lancebeam.io.internal.row.Cells;
-import io.lancebeam.io.internal.row.RowKeys;
-import io.lancebeam.io.internal.row.ValueDecoder;
 import io.lancebeam.io.internal.table.Addresses;
-import io.lancebeam.io.internal.table.Scan;
 import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.types.Type;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.List;
-import java.util.Set;
 import org.apache.beam.sdk.metrics.Counter;
 import org.apache.beam.sdk.metrics.Metrics;
 import org.jspecify.annotations.Nullable;
@@ -30,17 +19,18 @@ import org.jspecify.annotations.Nullable;
  * Scans rows a batch at a time and evaluates them. A batch that fails is halved to its bad rows.
  */
 final class ComputedRows extends SortedRows {
-  private static final int BATCH_BYTES = 8 << 20;
+  static final int BATCH_BYTES = 8 << 20;
   private static final int RESULT_BYTES = 256 << 10;
 
-  private static final Counter ROWS_READ = Metrics.counter("lance-beam", "rowsRead");
+  static final Counter ROWS_READ = Metrics.counter("lance-beam", "rowsRead");
 
   private final Recipe recipe;
   private final Evaluator evaluator;
   private final ScanCursor cursor;
-  private final @Nullable Set<Long> wanted;
+  private final ChosenRows chosen;
+  private final int inputCount;
   private final Type[] outputs;
-  private final List<BadRow> badRows = new ArrayList<>();
+  private final BadRows badRows;
   private final ByteWriter inputs = new ByteWriter();
   private final ByteWriter results = new ByteWriter();
   private final ByteReader in = new ByteReader();
@@ -59,18 +49,14 @@ final class ComputedRows extends SortedRows {
   private int evaluated;
   private int returned;
 
-  /** Of the recipe's rows in the slices, takes those with the wanted addresses, or else all. */
-  ComputedRows(
-      Recipe recipe, Evaluator evaluator, List<Scan.Slice> slices, @Nullable Set<Long> wanted) {
-    this.wanted = wanted;
+  ComputedRows(Recipe recipe, Evaluator evaluator, ChosenRows chosen, BadRows badRows) {
+    this.chosen = chosen;
+    this.badRows = badRows;
+    this.inputCount = recipe.inputs().size();
     this.recipe = recipe;
     this.evaluator = evaluator;
-    this.cursor = new ScanCursor(recipe.scan(), slices);
+    this.cursor = chosen.cursor();
     this.outputs = recipe.target().columns().stream().map(Column::type).toArray(Type[]::new);
-  }
-
-  List<BadRow> badRows() {
-    return badRows;
   }
 
   @Override
@@ -116,21 +102,21 @@ final class ComputedRows extends SortedRows {
   }
 
   private boolean readBatch() {
-    closeResultBatch();
+    close();
     inputs.clear();
     bad.clear();
     count = 0;
     evaluated = 0;
     returned = 0;
-    if (!advance()) {
+    if (!chosen.advance()) {
       return false;
     }
-    if (wanted == null && recipe.takesAllRows() && evaluator.takes(cursor.batch())) {
+    if (chosen.takesAll() && evaluator.takes(cursor.batch())) {
       evaluateScanned(Math.min(recipe.batchRows(), cursor.rowsLeft()));
     } else {
       do {
         readRow();
-      } while (count < recipe.batchRows() && inputs.size() < BATCH_BYTES && advance());
+      } while (count < recipe.batchRows() && inputs.size() < BATCH_BYTES && chosen.advance());
     }
     ROWS_READ.inc(count);
     return true;
@@ -140,7 +126,7 @@ final class ComputedRows extends SortedRows {
     reserve(count + 1);
     addresses[count] = cursor.address();
     inputAt[count++] = inputs.size();
-    cursor.write(0, recipe.inputCount(), inputs);
+    cursor.write(0, inputCount, inputs);
   }
 
   private void reserve(int rows) {
@@ -171,15 +157,6 @@ final class ComputedRows extends SortedRows {
     result.at(bytes, 0);
   }
 
-  private boolean advance() {
-    while (recipe.advance(cursor)) {
-      if (wanted == null || wanted.contains(cursor.address())) {
-        return true;
-      }
-    }
-    return false;
-  }
-
   /** Single rows are evaluated only as far as needed, since their results may be large. */
   private void evaluateMore() {
     results.clear();
@@ -202,79 +179,19 @@ final class ComputedRows extends SortedRows {
   }
 
   private void failed(int first, int rows, Exception e) {
-    if (e instanceof InterruptedException) {
-      Thread.currentThread().interrupt();
-      throw new IllegalStateException("Interrupted while computing columns", e);
-    } else if (e instanceof WrongShape) {
-      throw failure(
-          rows == 1 ? ", at " : ", in the batch that starts at ",
-          first,
-          String.valueOf(e.getMessage()),
-          e);
-    } else if (rows == 1) {
-      reject(first, e);
+    if (badRows.settle(addresses[first], in.at(inputs.array(), inputAt[first]), rows, e)) {
+      bad.set(first);
     } else {
       evaluate(first, rows / 2);
       evaluate(first + rows / 2, rows - rows / 2);
     }
   }
 
-  private void reject(int row, Exception cause) {
-    in.at(inputs.array(), inputAt[row]);
-    ObjectNode input =
-        JsonNodeFactory.instance.objectNode().put(Addresses.ROW_ADDRESS.name(), addresses[row]);
-    for (Column column : recipe.inputs()) {
-      Object value = ValueDecoder.of(column.type()).read(in);
-      input.put(
-          column.name(),
-          value == null
-              ? null
-              : value instanceof String text && text.length() < 1000 ? text : Errors.show(value));
-    }
-    String reason =
-        cause instanceof InvalidInput ? String.valueOf(cause.getMessage()) : cause.toString();
-    badRows.add(new BadRow(addresses[row], reason, input.toString()));
-    bad.set(row);
-    if (badRows.size() > recipe.maxBadRows()) {
-      throw failure(
-          recipe.maxBadRows() < 0 ? ", at " : ": the bad rows are over their limit, at ",
-          row,
-          reason,
-          cause);
-    }
-  }
-
-  private InvalidInput failure(String where, int row, String reason, Exception cause) {
-    InvalidInput failure =
-        Errors.invalid(
-            "Cannot compute %s of %s%sthe row with address %s%s: %s",
-            Errors.quote(Column.names(recipe.target().columns())),
-            recipe.target().job().table(),
-            where,
-            Addresses.show(addresses[row]),
-            showInputs(row),
-            reason);
-    failure.initCause(cause);
-    return failure;
-  }
-
-  private String showInputs(int row) {
-    return recipe.inputs().isEmpty()
-        ? ""
-        : ", where " + RowKeys.show(recipe.inputs(), in.at(inputs.array(), inputAt[row]));
-  }
-
-  private void closeResultBatch() {
+  @Override
+  public void close() {
     if (resultBatch != null) {
       resultBatch.close();
       resultBatch = null;
-    }
-  }
-
-  @Override
-  public void close() {
-    try (cursor) {
-      closeResultBatch();
     }
   }
 }

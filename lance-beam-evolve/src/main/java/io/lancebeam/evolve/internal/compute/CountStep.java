@@ -2,8 +2,6 @@ package io.lancebeam.evolve.internal.compute;
 
 import io.lancebeam.evolve.internal.checkpoint.Checkpoint;
 import io.lancebeam.io.internal.job.JobContext;
-import io.lancebeam.io.internal.job.TaskSource;
-import io.lancebeam.io.internal.lance.ScanCursor;
 import io.lancebeam.io.internal.report.Count;
 import io.lancebeam.io.internal.report.TaskResult;
 import io.lancebeam.io.internal.runner.Lineages;
@@ -28,10 +26,7 @@ final class CountStep extends PTransform<PBegin, PCollection<KV<Integer, Checkpo
   @Override
   public PCollection<KV<Integer, Checkpoint>> expand(PBegin begin) {
     return begin
-        .apply(
-            "PlanParts",
-            TaskSource.spread(
-                recipe.parts(partRows), Part.class, Part::bytes, recipe.target().job().outcomes()))
+        .apply("PlanParts", new PlanParts(recipe, recipe.parts(partRows)))
         .apply("CountRows", ParDo.of(new CountRows(recipe)))
         .setCoder(ComputeStep.CODER);
   }
@@ -49,16 +44,13 @@ final class CountStep extends PTransform<PBegin, PCollection<KV<Integer, Checkpo
       Lineages.add(Lineage.getSources(), job.table().uri());
       job.outcomes()
           .watch(
-              () -> {
-                long rows = 0;
-                try (ScanCursor cursor = new ScanCursor(recipe.scan(), part.slices())) {
-                  while (recipe.advance(cursor)) {
-                    rows++;
-                  }
-                }
-                out.output(
-                    KV.of(part.fragment(), Checkpoint.of(TaskResult.of(Count.ROWS_MATCHED, rows))));
-              });
+              () ->
+                  out.output(
+                      KV.of(
+                          part.fragment(),
+                          Checkpoint.of(
+                              TaskResult.of(Count.ROWS_MATCHED, ChosenRows.count(recipe, part))
+                                  .plus(part.remaining())))));
     }
   }
 }

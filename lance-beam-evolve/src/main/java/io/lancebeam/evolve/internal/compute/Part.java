@@ -1,6 +1,8 @@
 package io.lancebeam.evolve.internal.compute;
 
 import io.lancebeam.evolve.internal.checkpoint.Checkpoints;
+import io.lancebeam.io.internal.report.Count;
+import io.lancebeam.io.internal.report.TaskResult;
 import io.lancebeam.io.internal.table.FragmentState;
 import io.lancebeam.io.internal.table.Scan;
 import io.lancebeam.io.internal.table.TableState;
@@ -9,7 +11,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The rows of a fragment that one task computes; {@code parts} tasks share the fragment. */
-record Part(int fragment, int parts, List<Scan.Slice> slices, long bytes) implements Serializable {
+record Part(int fragment, int parts, List<Scan.Slice> slices, long bytes, Quota quota)
+    implements Serializable {
   private static final int SHARES = 8;
 
   /**
@@ -39,14 +42,34 @@ record Part(int fragment, int parts, List<Scan.Slice> slices, long bytes) implem
                     fragment.id(),
                     groups.size(),
                     slices,
-                    256 * slices.stream().mapToLong(Scan.Slice::rows).sum()))
+                    256 * slices.stream().mapToLong(Scan.Slice::rows).sum(),
+                    Quota.UNLIMITED))
         .toList();
   }
 
-  /** Tells this part from the others of its fragment, in a checkpoint. */
+  Part with(Quota share) {
+    return new Part(fragment, parts, slices, bytes, share);
+  }
+
+  long start() {
+    return slices.isEmpty() ? 0 : slices.get(0).start();
+  }
+
+  /**
+   * Tells this part from the others of its fragment, and from itself with other rows, in a
+   * checkpoint.
+   */
   String name() {
-    return parts == 1
-        ? Checkpoints.WHOLE
-        : slices.get(0).start() + "-" + slices.get(slices.size() - 1).end();
+    return (parts == 1 ? Checkpoints.WHOLE : start() + "-" + slices.get(slices.size() - 1).end())
+        + (quota.equals(Quota.UNLIMITED)
+            ? ""
+            : "@" + quota.first() + "+" + quota.taken() + "/" + quota.rows());
+  }
+
+  /** The count of its rows that are over the row limit, if there are any. */
+  TaskResult remaining() {
+    return quota.remaining() == 0
+        ? TaskResult.EMPTY
+        : TaskResult.of(Count.ROWS_REMAINING, quota.remaining());
   }
 }

@@ -3,8 +3,8 @@ package io.lancebeam.evolve.internal.compute;
 import io.lancebeam.evolve.internal.fragment.CheckedRows;
 import io.lancebeam.evolve.internal.fragment.ColumnTarget;
 import io.lancebeam.evolve.internal.sort.SortedRows;
+import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.lance.RowChecks;
-import io.lancebeam.io.internal.lance.ScanCursor;
 import io.lancebeam.io.internal.lance.Scanners;
 import io.lancebeam.io.internal.report.TaskResult;
 import io.lancebeam.io.internal.table.Scan;
@@ -17,20 +17,31 @@ import java.util.function.Supplier;
 /**
  * How a job computes its columns.
  *
- * @param scan reads the inputs, and after them the outputs if only their NULLs are filled
+ * @param target the outputs and their fingerprints
+ * @param scan reads the inputs, and after them what the selection needs
+ * @param rowLimit 0 for none
  * @param maxBadRows more of them in one part fail the job at once; -1 if the first does
  */
 record Recipe(
     ColumnTarget target,
+    List<String> outputs,
     Scan scan,
-    int inputCount,
+    Selection selection,
+    long rowLimit,
+    boolean callsFunction,
     Evaluator evaluator,
+    Caller caller,
     int batchRows,
     long maxBadRows,
     RowChecks checks)
     implements Serializable {
   List<Column> inputs() {
-    return scan.columns().subList(0, inputCount);
+    return scan.columns().subList(0, scan.columns().size() - selection.columns().size());
+  }
+
+  /** The start of an error's message. */
+  String cannotCompute() {
+    return "Cannot compute " + Errors.quote(outputs) + " of " + target.job().table();
   }
 
   /** Writes a fragment's results, in one pass over them. */
@@ -47,25 +58,5 @@ record Recipe(
     return table.fragments().values().stream()
         .flatMap(fragment -> Part.of(scan, table, fragment, rows).stream())
         .toList();
-  }
-
-  /** Whether every row of the table is computed. */
-  boolean takesAllRows() {
-    return scan.filter() == null && scan.columns().size() == inputCount;
-  }
-
-  /** Moves to the next row that is to be computed. */
-  boolean advance(ScanCursor cursor) {
-    int columns = scan.columns().size();
-    while (cursor.advance()) {
-      boolean wanted = columns == inputCount;
-      for (int output = inputCount; output < columns; output++) {
-        wanted |= cursor.isNull(output);
-      }
-      if (wanted) {
-        return true;
-      }
-    }
-    return false;
   }
 }

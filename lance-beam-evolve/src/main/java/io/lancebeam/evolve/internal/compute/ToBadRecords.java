@@ -1,38 +1,84 @@
 package io.lancebeam.evolve.internal.compute;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.lancebeam.evolve.internal.checkpoint.Checkpoint;
-import io.lancebeam.evolve.internal.fragment.ColumnTarget;
-import io.lancebeam.io.internal.Errors;
+import io.lancebeam.evolve.internal.checkpoint.Checkpoint.BadRow;
+import io.lancebeam.evolve.internal.fragment.LiveRows;
+import io.lancebeam.io.internal.job.JobContext;
+import io.lancebeam.io.internal.job.Reports;
+import io.lancebeam.io.internal.row.ByteReader;
+import io.lancebeam.io.internal.row.ByteWriter;
+import io.lancebeam.io.internal.row.ValueDecoder;
 import io.lancebeam.io.internal.table.Addresses;
 import io.lancebeam.io.internal.types.Column;
+import java.util.Comparator;
+import java.util.List;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
 import org.apache.beam.sdk.values.KV;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Gives each row on which a function failed to an error handler. */
 final class ToBadRecords extends DoFn<KV<Integer, Checkpoint>, BadRecord> {
   private final String task;
+  private final JobContext job;
+  private final List<Column> named;
 
-  ToBadRecords(ColumnTarget target) {
-    this.task =
-        "Cannot compute "
-            + Errors.quote(Column.names(target.columns()))
-            + " of "
-            + target.job().table();
+  /** Each record also gets the named columns, which are read for the bad rows alone. */
+  ToBadRecords(Recipe recipe, List<Column> named) {
+    this.task = recipe.cannotCompute();
+    this.job = recipe.target().job();
+    this.named = named;
   }
 
   @ProcessElement
   public void process(@Element KV<Integer, Checkpoint> fragment, OutputReceiver<BadRecord> out) {
-    for (Checkpoint.BadRow row : fragment.getValue().badRows()) {
-      out.output(
-          BadRecord.builder()
-              .setRecord(BadRecord.Record.builder().setHumanReadableJsonRecord(row.input()).build())
-              .setFailure(
-                  BadRecord.Failure.builder()
-                      .setException(row.cause())
-                      .setDescription(task + " at address " + Addresses.show(row.address()))
-                      .build())
-              .build());
+    List<BadRow> rows =
+        fragment.getValue().badRows().stream()
+            .sorted(Comparator.comparingLong(BadRow::address))
+            .toList();
+    if (rows.isEmpty()) {
+      return;
     }
+    RoaringBitmap offsets = new RoaringBitmap();
+    rows.forEach(row -> offsets.add((int) Addresses.offset(row.address())));
+    try (LiveRows stored =
+        LiveRows.at(job.state(), job.state().fragment(fragment.getKey()), named, offsets)) {
+      for (BadRow row : rows) {
+        out.output(
+            BadRecord.builder()
+                .setRecord(
+                    BadRecord.Record.builder()
+                        .setHumanReadableJsonRecord(
+                            named.isEmpty() ? row.input() : withNamed(row, stored))
+                        .build())
+                .setFailure(
+                    BadRecord.Failure.builder()
+                        .setException(row.cause())
+                        .setDescription(task + " at address " + Addresses.show(row.address()))
+                        .build())
+                .build());
+      }
+    }
+  }
+
+  private String withNamed(BadRow row, LiveRows stored) {
+    ByteWriter cells = new ByteWriter();
+    stored.seek(Addresses.offset(row.address()));
+    stored.cursor().write(0, named.size(), cells);
+    ByteReader in = new ByteReader(cells.array());
+    ObjectNode json = Reports.parse(row.input());
+    for (Column column : named) {
+      Object value = ValueDecoder.of(column.type()).read(in);
+      json.putPOJO(
+          column.name(),
+          value == null
+                  || value instanceof Number
+                  || value instanceof Boolean
+                  || value instanceof byte[]
+              ? value
+              : value.toString());
+    }
+    return json.toString();
   }
 }

@@ -42,7 +42,7 @@ final class WarmEvaluators {
 
   /** Does the work with an evaluator that no other thread uses meanwhile. */
   static <T> T with(JobContext job, Evaluator template, Function<Evaluator, T> work) {
-    Evaluator evaluator = take(job).orElseGet(() -> setUp(job, template));
+    Evaluator evaluator = borrow(job, template);
     T result;
     try {
       result = work.apply(evaluator);
@@ -50,8 +50,17 @@ final class WarmEvaluators {
       tearDown(evaluator);
       throw e;
     }
-    IDLE.put(new Idle(evaluator), job.run());
+    giveBack(job, evaluator);
     return result;
+  }
+
+  /** An evaluator that is set up, and that no other thread gets until it is given back. */
+  static Evaluator borrow(JobContext job, Evaluator template) {
+    return take(job).orElseGet(() -> setUp(job, template));
+  }
+
+  static void giveBack(JobContext job, Evaluator evaluator) {
+    IDLE.put(new Idle(evaluator), job.run());
   }
 
   /** Tears down the evaluators that a job left in this JVM. */
@@ -76,8 +85,9 @@ final class WarmEvaluators {
       evaluator.setUp();
     } catch (Exception e) {
       InvalidInput failure =
-          Errors.invalid(
-              "Cannot compute columns of %s: the function's setUp failed with %s.", job.table(), e);
+          Errors.function(
+              "Cannot compute columns of %s: the function's setUp failed with %s."
+                  .formatted(job.table(), e));
       failure.initCause(e);
       throw failure;
     }

@@ -59,6 +59,11 @@ public record AutoRewrite(ColumnRewrite columns, RowRewrite rows) implements Rew
             .plus(Rewriter.delete(columns.target().job(), fragment, deleted));
   }
 
+  @Override
+  public Rewriter movingRowsTo(MovedRows destination) {
+    return new AutoRewrite(columns, rows.movingRowsTo(destination));
+  }
+
   private boolean favoursRows(Comparison comparison, long extraBytes) {
     TableState table = columns.target().job().state();
     FragmentState fragment = comparison.fragment();

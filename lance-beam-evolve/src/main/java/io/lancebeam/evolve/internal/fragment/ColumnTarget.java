@@ -5,9 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.lancebeam.evolve.internal.checkpoint.Checkpoints;
 import io.lancebeam.evolve.internal.checkpoint.StoredCheckpoints;
 import io.lancebeam.io.internal.Errors;
-import io.lancebeam.io.internal.commit.AlterSchema;
-import io.lancebeam.io.internal.commit.Operation;
-import io.lancebeam.io.internal.commit.UpdateFragments;
 import io.lancebeam.io.internal.job.Execution;
 import io.lancebeam.io.internal.job.JobContext;
 import io.lancebeam.io.internal.lance.Scanners;
@@ -66,16 +63,12 @@ public record ColumnTarget(JobContext job, List<Column> columns, Mode mode)
       Optional<Checkpoints.Request> request, Collection<String> reads, String recipe) {
     List<String> inputs =
         Stream.concat(reads.stream(), merges() ? Column.names(columns).stream() : Stream.empty())
+            .filter(name -> job.state().find(name).isPresent())
             .toList();
     return request
         .filter(any -> job.execution() == Execution.COMMIT)
         .map(given -> StoredCheckpoints.of(given, job, mode.name(), columns, inputs, recipe))
         .orElseGet(() -> new Checkpoints.None(job));
-  }
-
-  /** The operation that commits these columns' files, and nothing else. */
-  public Operation.Factory operation() {
-    return merges() ? UpdateFragments.updating(columns) : AlterSchema.adding(columns);
   }
 
   public Plan.Step describe() {

@@ -27,4 +27,9 @@ public interface FragmentWriter extends Serializable {
   default List<String> copiedColumns() {
     return List.of();
   }
+
+  /** The same writer, with another place for the rows that it moves. */
+  default FragmentWriter movingRowsTo(MovedRows destination) {
+    return this;
+  }
 }

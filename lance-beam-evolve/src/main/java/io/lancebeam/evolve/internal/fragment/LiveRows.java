@@ -40,7 +40,7 @@ public final class LiveRows implements AutoCloseable {
   }
 
   /** Reads the rows at these offsets, and the others only if that is faster. */
-  static LiveRows at(
+  public static LiveRows at(
       TableState table, FragmentState fragment, List<Column> columns, RoaringBitmap offsets) {
     return new LiveRows(table, fragment, columns, scan -> scan.slicesAt(table, fragment, offsets));
   }

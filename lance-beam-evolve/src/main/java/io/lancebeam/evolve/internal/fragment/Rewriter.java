@@ -28,6 +28,11 @@ public interface Rewriter extends Serializable {
     return List.of();
   }
 
+  /** See {@link FragmentWriter#movingRowsTo}. */
+  default Rewriter movingRowsTo(MovedRows destination) {
+    return this;
+  }
+
   /** The result of deleting rows, of which there may be none. */
   static TaskResult delete(JobContext job, int fragment, RoaringBitmap deleted) {
     return deleted.isEmpty()

@@ -6,7 +6,6 @@ import io.lancebeam.evolve.internal.sort.SortedRows;
 import io.lancebeam.io.internal.InvalidInput;
 import io.lancebeam.io.internal.format.SourceRequest;
 import io.lancebeam.io.internal.job.JobContext;
-import io.lancebeam.io.internal.lance.DataFileWriter;
 import io.lancebeam.io.internal.lance.DeletionFiles;
 import io.lancebeam.io.internal.lance.Scanners;
 import io.lancebeam.io.internal.report.Count;
@@ -18,7 +17,6 @@ import io.lancebeam.io.internal.row.Cells;
 import io.lancebeam.io.internal.table.Addresses;
 import io.lancebeam.io.internal.table.Deletion;
 import io.lancebeam.io.internal.table.FragmentState;
-import io.lancebeam.io.internal.table.NewFile;
 import io.lancebeam.io.internal.table.Scan;
 import io.lancebeam.io.internal.table.TableColumn;
 import io.lancebeam.io.internal.table.TableState;
@@ -32,7 +30,16 @@ import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Marks each changed row as deleted, and writes it anew, whole, into a new fragment. */
-public record RowRewrite(ColumnTarget target) implements Rewriter {
+public record RowRewrite(ColumnTarget target, MovedRows destination) implements Rewriter {
+  public RowRewrite(ColumnTarget target) {
+    this(target, new MovedRows.Apart());
+  }
+
+  @Override
+  public RowRewrite movingRowsTo(MovedRows other) {
+    return new RowRewrite(target, other);
+  }
+
   /** Why the rows of the table cannot move with these updates, if they cannot. */
   public static Optional<String> obstacle(TableState table, List<Column> updated) {
     try {
@@ -111,34 +118,37 @@ public record RowRewrite(ColumnTarget target) implements Rewriter {
     int[] starts = new int[target.columns().size() + 1];
     ByteWriter row = new ByteWriter();
     ByteReader in = new ByteReader();
-    try (SortedRows rows = updates.get();
-        LiveRows old = LiveRows.at(table, fragment, read, moved);
-        DataFileWriter file = target.job().newFile(table.format(), columns)) {
-      while (rows.next()) {
-        if (!moved.contains((int) rows.offset)) {
-          continue;
-        }
-        old.seek(rows.offset);
-        row.clear();
-        if (rowIds.length > 0) {
-          old.cursor().write(kept.size(), kept.size() + 1, row);
-          rowIds[(int) file.rows()] = in.at(row.array(), 1).readZigzag();
-          row.clear();
-        }
-        Cells.index(target.columns(), in.at(rows.bytes, rows.start), starts, 0);
-        // A place counts the updated columns from 0, and the kept ones up to -1.
-        for (int place : places) {
-          if (place < 0) {
-            old.cursor().write(kept.size() + place, kept.size() + place + 1, row);
-          } else {
-            row.write(rows.bytes, starts[place], starts[place + 1] - starts[place]);
-          }
-        }
-        file.add(in.at(row.array(), 0));
-      }
-      return new ColumnTarget(target.job(), table.columns(), ColumnTarget.Mode.UPDATE)
-          .numbered(
-              TaskResult.of(List.of(file.finish(NewFile.MOVED_ROWS, fragment.id()))), columns);
-    }
+    return TaskResult.of(
+        destination.write(
+            target.job(),
+            fragment.id(),
+            columns,
+            file -> {
+              try (SortedRows rows = updates.get();
+                  LiveRows old = LiveRows.at(table, fragment, read, moved)) {
+                while (rows.next()) {
+                  if (!moved.contains((int) rows.offset)) {
+                    continue;
+                  }
+                  old.seek(rows.offset);
+                  row.clear();
+                  if (rowIds.length > 0) {
+                    old.cursor().write(kept.size(), kept.size() + 1, row);
+                    rowIds[(int) file.rows()] = in.at(row.array(), 1).readZigzag();
+                    row.clear();
+                  }
+                  Cells.index(target.columns(), in.at(rows.bytes, rows.start), starts, 0);
+                  // A place counts the updated columns from 0, and the kept ones up to -1.
+                  for (int place : places) {
+                    if (place < 0) {
+                      old.cursor().write(kept.size() + place, kept.size() + place + 1, row);
+                    } else {
+                      row.write(rows.bytes, starts[place], starts[place + 1] - starts[place]);
+                    }
+                  }
+                  file.add(in.at(row.array(), 0));
+                }
+              }
+            }));
   }
 }

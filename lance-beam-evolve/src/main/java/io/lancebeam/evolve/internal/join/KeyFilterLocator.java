@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.IntPredicate;
 import org.apache.beam.sdk.values.PCollection;
 
 /**
@@ -52,7 +53,7 @@ record KeyFilterLocator(Plan.Step describe, Locator broadcast) implements Locato
     if (job.keys().table().size() > 1 || !KeyScan.suits(table, key)) {
       return Optional.empty();
     }
-    long most = Math.min(MAX_KEYS, table.rows() / ROWS_PER_FILTERED_KEY);
+    long most = mostKeysFiltered(table.rows());
     return job.stored()
         .flatMap(source -> readKeys(job, source, most))
         .map(keys -> plan(job, key, keys));
@@ -85,41 +86,9 @@ record KeyFilterLocator(Plan.Step describe, Locator broadcast) implements Locato
 
   private static Locator plan(KeyedJob job, Column key, List<byte[]> keys) {
     TableState table = job.table();
-    Set<Integer> covered = KeyScan.indexedFragments(table, key);
-    long coveredRows = covered.stream().mapToLong(id -> table.fragment(id).liveRows()).sum();
-    long segments = table.indexesOn(table.column(key.name())).size();
-    Set<Integer> indexed =
-        keys.size() * segments * ROWS_PER_INDEXED_KEY <= coveredRows ? covered : Set.of();
-    List<Found> splits = new ArrayList<>();
-    if (!indexed.isEmpty()) {
-      List<Integer> fragments = List.copyOf(indexed);
-      for (List<String> probes :
-          Lists.partition(KeyScan.filters(key, keys, KEYS_PER_PROBE), PROBES_PER_TASK)) {
-        long rows = Math.min(keys.size(), probes.size() * KEYS_PER_PROBE) * ROWS_PER_INDEXED_KEY;
-        splits.add(
-            new Found(
-                new KeyScan(table.snapshot(), key, fragments, List.copyOf(probes), true),
-                rows * job.tableRecordBytes()));
-      }
-    }
-    List<String> filter = KeyScan.filters(key, keys, MAX_KEYS);
-    List<Integer> together = new ArrayList<>();
-    long rows = 0;
-    Iterator<FragmentState> others =
-        table.fragments().values().stream().filter(each -> !indexed.contains(each.id())).iterator();
-    while (others.hasNext()) {
-      FragmentState fragment = others.next();
-      together.add(fragment.id());
-      rows += fragment.physicalRows();
-      if (rows >= ROWS_PER_TASK || !others.hasNext()) {
-        splits.add(
-            new Found(
-                new KeyScan(table.snapshot(), key, List.copyOf(together), filter, false),
-                rows * job.tableRecordBytes()));
-        together.clear();
-        rows = 0;
-      }
-    }
+    Set<Integer> indexed = worthProbing(table, key, keys.size());
+    List<Split> splits = new ArrayList<>(probes(table, key, keys, indexed, job.tableRecordBytes()));
+    splits.addAll(filtered(table, key, keys, id -> !indexed.contains(id), job.tableRecordBytes()));
     Join join = job.join(splits);
     return new KeyFilterLocator(
         indexed.isEmpty()
@@ -129,6 +98,60 @@ record KeyFilterLocator(Plan.Step describe, Locator broadcast) implements Locato
                 "%d keys are looked up in the index of %d of %d fragments"
                     .formatted(keys.size(), indexed.size(), table.fragments().size())),
         new BroadcastLocator(join));
+  }
+
+  /** Up to how many keys a filter is quicker than a plain scan of so many rows. */
+  static long mostKeysFiltered(long rows) {
+    return Math.min(MAX_KEYS, rows / ROWS_PER_FILTERED_KEY);
+  }
+
+  /** The fragments in whose index so many keys are found sooner than by a filter. */
+  static Set<Integer> worthProbing(TableState table, Column key, long keys) {
+    Set<Integer> covered = KeyScan.indexedFragments(table, key);
+    long segments = table.indexesOn(table.column(key.name())).size();
+    return keys * segments * ROWS_PER_INDEXED_KEY <= table.rowsIn(covered) ? covered : Set.of();
+  }
+
+  /** The records that the index of these fragments has for the keys. */
+  static List<Split> probes(
+      TableState table, Column key, List<byte[]> keys, Set<Integer> indexed, long recordBytes) {
+    List<Integer> fragments = List.copyOf(indexed);
+    return indexed.isEmpty()
+        ? List.of()
+        : Lists.partition(KeyScan.filters(key, keys, KEYS_PER_PROBE), PROBES_PER_TASK).stream()
+            .<Split>map(
+                probes ->
+                    new Found(
+                        new KeyScan(table.snapshot(), key, fragments, List.copyOf(probes), true),
+                        Math.min(keys.size(), probes.size() * KEYS_PER_PROBE)
+                            * ROWS_PER_INDEXED_KEY
+                            * recordBytes))
+            .toList();
+  }
+
+  /** The records of some fragments that pass a filter of the keys. */
+  static List<Split> filtered(
+      TableState table, Column key, List<byte[]> keys, IntPredicate wanted, long recordBytes) {
+    List<Split> splits = new ArrayList<>();
+    List<String> filter = KeyScan.filters(key, keys, MAX_KEYS);
+    List<Integer> together = new ArrayList<>();
+    long rows = 0;
+    Iterator<FragmentState> fragments =
+        table.fragments().values().stream().filter(each -> wanted.test(each.id())).iterator();
+    while (fragments.hasNext()) {
+      FragmentState fragment = fragments.next();
+      together.add(fragment.id());
+      rows += fragment.physicalRows();
+      if (rows >= ROWS_PER_TASK || !fragments.hasNext()) {
+        splits.add(
+            new Found(
+                new KeyScan(table.snapshot(), key, List.copyOf(together), filter, false),
+                rows * recordBytes));
+        together.clear();
+        rows = 0;
+      }
+    }
+    return splits;
   }
 
   @Override

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.InvalidInput;
+import io.lancebeam.io.internal.report.Plan;
 import io.lancebeam.io.internal.row.ByteReader;
 import io.lancebeam.io.internal.row.ByteWriter;
 import io.lancebeam.io.internal.row.Cells;
@@ -247,5 +248,14 @@ public record KeySpec(
           ? Boolean.compare(first != null, second != null)
           : ((Comparable<Object>) first).compareTo(second);
     };
+  }
+
+  /** The locate step of a stream. */
+  public Plan.Step describeBatches() {
+    return new Plan.Step(
+        Plan.Stage.LOCATE,
+        "batch",
+        "on %s: each batch's keys are looked up in an index, or filter a scan"
+            .formatted(Errors.quote(Column.names(table))));
   }
 }

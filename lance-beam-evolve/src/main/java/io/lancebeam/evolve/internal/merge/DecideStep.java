@@ -28,7 +28,7 @@ final class DecideStep extends PTransform<PCollection<Located>, PCollection<Chan
         .setCoder(Change.CODER);
   }
 
-  private static void decide(Located located, Decider decider, Consumer<Change> out) {
+  static void decide(Located located, Decider decider, Consumer<Change> out) {
     if (located instanceof Located.Matches matches) {
       out.accept(new Change.Updates(matches.pairs()));
     } else if (located instanceof Located.UnmatchedSourceRows source) {

@@ -3,6 +3,7 @@ package io.lancebeam.evolve.internal.merge;
 import io.lancebeam.evolve.internal.fragment.CheckedRows;
 import io.lancebeam.evolve.internal.fragment.ColumnTarget;
 import io.lancebeam.evolve.internal.fragment.FragmentWriter;
+import io.lancebeam.evolve.internal.fragment.MovedRows;
 import io.lancebeam.evolve.internal.fragment.Rewriter;
 import io.lancebeam.evolve.internal.sort.SortedRows;
 import io.lancebeam.io.internal.lance.RowChecks;
@@ -38,5 +39,10 @@ record MergeWriter(Decider decider, ColumnTarget target, RowChecks checks, Rewri
   @Override
   public List<String> copiedColumns() {
     return rewrite.copiedColumns();
+  }
+
+  @Override
+  public FragmentWriter movingRowsTo(MovedRows destination) {
+    return new MergeWriter(decider, target, checks, rewrite.movingRowsTo(destination));
   }
 }

@@ -17,10 +17,13 @@ import io.lancebeam.io.internal.format.SourceRequest;
 import io.lancebeam.io.internal.job.Commit;
 import io.lancebeam.io.internal.job.Input;
 import io.lancebeam.io.internal.job.Job;
+import io.lancebeam.io.internal.job.JobResult;
 import io.lancebeam.io.internal.job.Validation;
 import io.lancebeam.io.internal.read.ReadRows;
 import io.lancebeam.io.internal.report.Count;
 import io.lancebeam.io.internal.report.TaskResult;
+import io.lancebeam.io.internal.stream.StreamJob;
+import io.lancebeam.io.internal.table.TableRef;
 import io.lancebeam.io.internal.table.TableState;
 import io.lancebeam.io.internal.types.BeamTypes;
 import io.lancebeam.io.internal.types.Column;
@@ -66,13 +69,7 @@ record Planner(Job job, PInput input, SourceJob options, Statement statement) {
   private MergePlan byKey() {
     TableState table = job.table();
     Matching matching = matching();
-    Statement.Needs needs = needs();
-    List<String> named = matching.sourceColumnsWith(needs.named());
-    Input rows =
-        open(
-            needs.all() ? List.of() : matching.sourceColumnsWith(columnsFor(needs)),
-            needs.known(),
-            named);
+    Input rows = openByKey();
     Statement.Bound bound = bind(rows);
     Locator locator = keyLocator(rows, bound);
     return plan(
@@ -86,6 +83,51 @@ record Planner(Job job, PInput input, SourceJob options, Statement statement) {
             table.rows(),
             table.table().toString(),
             rows.name()));
+  }
+
+  private Input openByKey() {
+    Statement.Needs needs = needs();
+    return open(
+        needs.all() ? List.of() : matching().sourceColumnsWith(columnsFor(needs)),
+        needs.known(),
+        matching().sourceColumnsWith(needs.named()));
+  }
+
+  /** Validates a job on an unbounded input against the table as it is now, and adds its stages. */
+  JobResult stream() {
+    TableRef table = job.context().table();
+    Errors.require(
+        !matching().tableKeys().isEmpty() && options.options().baseVersion() == 0,
+        "A stream into %s needs a key, since addresses belong to one version. Name it with matchingOn(...).",
+        table);
+    Errors.require(
+        options.checkpoint() == null
+            && options.unmatchedFolder() == null
+            && options.minimumCoverage() == 0,
+        "withCheckpoints, withUnmatchedSourceRowsTo and withMinimumCoverage are for bounded inputs. Leave them out of the stream into %s.",
+        table);
+    Input rows = openByKey();
+    MergeStream writer = new MergeStream(statement, matching().allowingNoMatches());
+    Statement.Bound bound = writer.bind(job, rows);
+    Errors.require(
+        !bound.decider().seesUnmatchedTableRows(),
+        "A stream into %s cannot have whenNotMatchedBySourceDelete: each batch would delete the rows of all others. Leave it out.",
+        table);
+    if (matching().greatest() == null && !bound.values().isEmpty()) {
+      job.tables()
+          .warn(
+              "The stream into %s fails if a batch has one key twice, with different values. If a key can change again, name the column that orders its changes with keepingGreatest."
+                  .formatted(table));
+    }
+    return StreamJob.expand(
+        job,
+        options.options(),
+        rows,
+        List.of(
+            writer.keys(job, rows, bound).describeBatches(),
+            bound.decider().describe(),
+            bound.write()),
+        writer);
   }
 
   /** What the statement needs, with the key read as the table's. */

@@ -110,6 +110,13 @@ public abstract class SourceJob implements Serializable {
 
   /** Adds the job to the pipeline. */
   public JobResult expand(PInput input, Statement statement) {
+    if (options().streams(input)) {
+      return Job.expand(
+          input,
+          statement.operation(),
+          options(),
+          job -> new Planner(job, input, this, statement).stream());
+    }
     List<Planner> planned = new ArrayList<>();
     JobResult result =
         Job.expand(
@@ -137,9 +144,9 @@ public abstract class SourceJob implements Serializable {
   }
 
   Input.Opener opener(PInput input, Statement statement) {
-    return Input.opener(
-        input,
-        Optional.ofNullable(source()),
-        statement.operation() + " on table " + options().table());
+    String owner = statement.operation() + " on table " + options().table();
+    return options().streams(input)
+        ? Input.ofStream(input, Optional.ofNullable(source()), owner)
+        : Input.opener(input, Optional.ofNullable(source()), owner);
   }
 }

@@ -63,10 +63,20 @@ public final class CommitLoop {
    */
   public CommitLoop(
       Snapshot pin, String operationId, Operation operation, Set<String> reads, Reporter reporter) {
+    this(pin, operationId, operation, operation.footprint().alsoReading(reads), reporter);
+  }
+
+  /** The same for work with a footprint that is not just its operation's. */
+  public CommitLoop(
+      Snapshot pin,
+      String operationId,
+      Operation operation,
+      Footprint footprint,
+      Reporter reporter) {
     this.pin = pin;
     this.operationId = operationId;
     this.operation = operation;
-    this.footprint = operation.footprint().alsoReading(reads);
+    this.footprint = footprint;
     this.reporter = reporter;
     this.errors = new CommitErrors(pin, operationId);
     this.history =

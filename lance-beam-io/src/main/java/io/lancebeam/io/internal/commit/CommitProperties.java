@@ -35,6 +35,11 @@ public record CommitProperties(
     this(operationId, checkedVersion, report, "", "");
   }
 
+  /** The id under which an operation's {@link Operation#prerequisite} is committed. */
+  public static String prerequisiteId(String operationId) {
+    return operationId + "/schema";
+  }
+
   /** Whether the report says that the job's new fragments hold only new rows. */
   boolean movedNoRows() {
     try {

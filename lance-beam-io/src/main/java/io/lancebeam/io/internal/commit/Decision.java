@@ -24,7 +24,14 @@ sealed interface Decision {
         .flatMap(change -> change.asCommitOf(operationId).stream())
         .findFirst()
         .<Decision>map(Done::new)
-        .or(() -> firstConflict(sincePin, new Rules(footprint)::conflictWith))
+        .or(
+            () ->
+                firstConflict(
+                    sincePin,
+                    change ->
+                        change.asCommitOf(CommitProperties.prerequisiteId(operationId)).isPresent()
+                            ? Optional.empty()
+                            : new Rules(footprint).conflictWith(change)))
         .orElseGet(() -> new Rebase(rowsAppended(sincePin)));
   }
 

@@ -16,6 +16,9 @@ public abstract class Footprint {
   /** The columns whose values, in every fragment, the work was computed from. */
   public abstract Set<String> columnsRead();
 
+  /** Whether each row's values come from that row alone, so that only written fragments count. */
+  public abstract boolean readsOwnRows();
+
   /** The columns that get values or are added, renamed or dropped, by their old and new names. */
   public abstract Set<String> columnsWritten();
 
@@ -48,6 +51,7 @@ public abstract class Footprint {
   public static Builder builder() {
     return new AutoValue_Footprint.Builder()
         .columnsRead(Set.of())
+        .readsOwnRows(false)
         .columnsWritten(Set.of())
         .columnsRetyped(Set.of())
         .fragmentsWritten(Set.of())
@@ -67,10 +71,17 @@ public abstract class Footprint {
         .build();
   }
 
+  /** This footprint, for work in which no row's values depend on another row. */
+  public Footprint readingOwnRows() {
+    return toBuilder().readsOwnRows(true).build();
+  }
+
   /** Sets the parts that are not empty. */
   @AutoValue.Builder
   public abstract static class Builder {
     public abstract Builder columnsRead(Set<String> columns);
+
+    public abstract Builder readsOwnRows(boolean ownRows);
 
     public abstract Builder columnsWritten(Set<String> columns);
 

@@ -35,6 +35,14 @@ public interface Operation {
    */
   LanceOperation build(TableState base);
 
+  /**
+   * What must be committed first, in a version of its own, where Lance cannot do both safely in
+   * one. It must do no harm if this operation then fails.
+   */
+  default Optional<Operation> prerequisite(TableState pinned) {
+    return Optional.empty();
+  }
+
   /** The new data files that the commit names. They must exist before it, and after it. */
   List<NewFile> files();
 

@@ -6,13 +6,15 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * Whether work is still right after another writer's change: a pure function, with one method for
  * each part of a {@link Footprint}.
  */
 record Rules(Footprint ours) {
-  private static final Set<String> LEAVE_DATA_ALONE =
+  static final Set<String> LEAVE_DATA_ALONE =
       Set.of("CreateIndex", "ReserveFragments", "UpdateConfig", "Rewrite");
   private static final Set<String> CHANGE_DATA =
       Set.of("Append", "Delete", "Update", "Merge", "Project", "DataReplacement");
@@ -41,6 +43,20 @@ record Rules(Footprint ours) {
                 when(
                     change.difference().metadataChanged(),
                     "changed schema metadata, which the job's commit may have put back"));
+  }
+
+  /** Our written fragments that the change spoils; none if the others do not survive it either. */
+  Set<Integer> fragmentsSpoiledBy(Change change) {
+    Predicate<Set<Integer>> conflicts =
+        fragments ->
+            new Rules(ours.toBuilder().fragmentsWritten(fragments).build())
+                .conflictWith(change)
+                .isPresent();
+    return conflicts.test(Set.of()) || !conflicts.test(ours.fragmentsWritten())
+        ? Set.of()
+        : ours.fragmentsWritten().stream()
+            .filter(id -> conflicts.test(Set.of(id)))
+            .collect(Collectors.toSet());
   }
 
   /** Nothing survives a change that replaces the rows, or that cannot be read. */
@@ -77,13 +93,19 @@ record Rules(Footprint ours) {
                 .map(how -> how + " the column " + Errors.quote(name) + ", which the job writes"));
   }
 
-  /** The keys, inputs and filter columns must hold what we read, in every fragment. */
+  /** The keys, inputs and filter columns must hold what we read, wherever that counts. */
   private Optional<String> columnsRead(Difference difference) {
     return first(
         ours.columnsRead(),
         name ->
             reshaped(difference, name)
-                .or(() -> when(difference.rewritten().containsKey(name), "rewrote"))
+                .or(
+                    () ->
+                        when(
+                            ours.readsOwnRows()
+                                ? difference.rewrote(name, ours.fragmentsWritten())
+                                : difference.rewritten().containsKey(name),
+                            "rewrote"))
                 .map(how -> how + " the column " + Errors.quote(name) + ", which the job read"));
   }
 

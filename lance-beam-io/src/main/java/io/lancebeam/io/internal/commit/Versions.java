@@ -1,11 +1,14 @@
 package io.lancebeam.io.internal.commit;
 
 import io.lancebeam.io.internal.lance.OpenTable;
+import io.lancebeam.io.internal.lance.workaround.Transactions;
 import io.lancebeam.io.internal.table.Snapshot;
+import io.lancebeam.io.internal.table.TableRef;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Answers questions about a table's past versions. */
@@ -54,6 +57,30 @@ public final class Versions {
                     conflict.inTheWay().version(),
                     conflict.inTheWay().operation(),
                     conflict.describe()));
+  }
+
+  /**
+   * The written fragments without which a footprint would survive some version after a snapshot.
+   */
+  public static Set<Integer> fragmentsInConflict(Snapshot after, Footprint footprint) {
+    History history = new History(after, (change, state) -> change);
+    history.refresh();
+    return history.changes().stream()
+        .flatMap(change -> new Rules(footprint).fragmentsSpoiledBy(change).stream())
+        .collect(Collectors.toSet());
+  }
+
+  /**
+   * Lance's names for the operations after one version and up to another, read as they are needed.
+   */
+  public static Stream<String> operations(TableRef table, long after, long last) {
+    return LongStream.rangeClosed(after + 1, last)
+        .mapToObj(version -> Transactions.read(table, version).operation());
+  }
+
+  /** Whether an operation is known to change no value, and to add and delete no row. */
+  public static boolean leavesDataAlone(String operation) {
+    return Rules.LEAVE_DATA_ALONE.contains(operation);
   }
 
   /** What a version did, in the words of the commands, given Lance's name for its operation. */

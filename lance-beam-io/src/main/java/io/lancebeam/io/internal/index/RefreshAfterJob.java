@@ -5,6 +5,7 @@ import com.google.common.collect.Streams;
 import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.Failure;
 import io.lancebeam.io.internal.job.DeferredJob;
+import io.lancebeam.io.internal.job.Execution;
 import io.lancebeam.io.internal.job.JobContext;
 import io.lancebeam.io.internal.job.JobResult;
 import io.lancebeam.io.internal.job.Maintenance;
@@ -41,6 +42,16 @@ public record RefreshAfterJob(RefreshMode mode, TableRef table, String committed
         .orElse(job);
   }
 
+  /** Refreshes on this thread, where that may be needed, and returns the job's full report. */
+  public static String runInProcess(RefreshMode mode, JobContext job, String committed) {
+    return mode == RefreshMode.NEVER
+            || job.execution() != Execution.COMMIT
+            || !mayBeNeeded(new JobResult.Refresh(mode, job))
+        ? committed
+        : DeferredJob.runInProcess(
+            contextAfter(job), new RefreshAfterJob(mode, job.table(), committed));
+  }
+
   private static boolean mayBeNeeded(JobResult.Refresh refresh) {
     JobContext job = refresh.job();
     // A job that is planned when it runs has no pin yet.
@@ -61,18 +72,7 @@ public record RefreshAfterJob(RefreshMode mode, TableRef table, String committed
 
   private static JobResult addTo(JobResult job, RefreshMode mode, JobContext first) {
     TableRef table = first.table();
-    String run = UUID.randomUUID().toString();
-    // Only an id of the user's is looked for in the history.
-    String id = first.operationId().equals(first.run()) ? run : first.operationId() + "/indexes";
-    JobContext context =
-        new JobContext(
-            Snapshot.absent(table),
-            new RefreshIndexes().operation(),
-            id,
-            run,
-            first.execution(),
-            first.outcomes(),
-            first.memoryBudget());
+    JobContext context = contextAfter(first);
     List<JobResult> added = new ArrayList<>();
     PCollection<String> report =
         job.report()
@@ -97,6 +97,20 @@ public record RefreshAfterJob(RefreshMode mode, TableRef table, String committed
         },
         job.unmatched(),
         Optional.empty());
+  }
+
+  private static JobContext contextAfter(JobContext first) {
+    String run = UUID.randomUUID().toString();
+    // Only an id of the user's is looked for in the history.
+    String id = first.operationId().equals(first.run()) ? run : first.operationId() + "/indexes";
+    return new JobContext(
+        Snapshot.absent(first.table()),
+        new RefreshIndexes().operation(),
+        id,
+        run,
+        first.execution(),
+        first.outcomes(),
+        first.memoryBudget());
   }
 
   private static SerializableFunction<String, Maintenance> factory(

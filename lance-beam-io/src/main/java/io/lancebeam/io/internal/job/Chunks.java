@@ -134,8 +134,12 @@ public final class Chunks {
   public static void checkRows(PCollection<?> input, String owner) {
     Errors.require(
         input.isBounded() == PCollection.IsBounded.BOUNDED,
-        "The input of %s is unbounded. A job makes one commit when its input ends, so it needs a bounded one: stage the stream in files, and run a batch job on them.",
+        "The input of %s is unbounded. A job makes one commit when its input ends, so it needs a bounded one. To commit a stream in batches, give an append, update, upsert, merge or delete withTriggeringFrequency.",
         owner);
+    checkSchema(input, owner);
+  }
+
+  static void checkSchema(PCollection<?> input, String owner) {
     Errors.require(
         input.hasSchema(),
         "The input of %s has no schema. Call setRowSchema on a PCollection of Rows, or give its class a schema. %s",

@@ -14,24 +14,32 @@ import java.util.TreeSet;
  * @param checkpoints folders that let a rerun reuse the job's files; deleted once it has committed
  */
 public record Commit(
-    Operation.Factory operation, Set<String> reads, Validation validation, List<String> checkpoints)
+    Operation.Factory operation,
+    Set<String> reads,
+    Validation validation,
+    List<String> checkpoints,
+    OnConflict onConflict)
     implements Serializable {
   public static Commit of(Operation.Factory operation) {
-    return new Commit(operation, Set.of(), Validation.NONE, List.of());
+    return new Commit(operation, Set.of(), Validation.NONE, List.of(), OnConflict.FAIL);
   }
 
   public Commit reading(Collection<String> columns) {
     Set<String> all = new TreeSet<>(reads);
     all.addAll(columns);
-    return new Commit(operation, all, validation, checkpoints);
+    return new Commit(operation, all, validation, checkpoints, onConflict);
   }
 
   /** Adds a validation after the others. */
   public Commit validating(Validation next) {
-    return new Commit(operation, reads, validation.andThen(next), checkpoints);
+    return new Commit(operation, reads, validation.andThen(next), checkpoints, onConflict);
   }
 
   public Commit withCheckpoints(List<String> folders) {
-    return new Commit(operation, reads, validation, folders);
+    return new Commit(operation, reads, validation, folders, onConflict);
+  }
+
+  public Commit with(OnConflict policy) {
+    return new Commit(operation, reads, validation, checkpoints, policy);
   }
 }

@@ -2,52 +2,61 @@ package io.lancebeam.io.internal.job;
 
 import io.lancebeam.io.internal.InvalidInput;
 import io.lancebeam.io.internal.commit.CommitLoop;
+import io.lancebeam.io.internal.commit.CommitProperties;
 import io.lancebeam.io.internal.commit.Committed;
+import io.lancebeam.io.internal.commit.Footprint;
 import io.lancebeam.io.internal.commit.Operation;
-import io.lancebeam.io.internal.lance.DataFiles;
-import io.lancebeam.io.internal.lance.DeletionFiles;
 import io.lancebeam.io.internal.lance.Indexes;
 import io.lancebeam.io.internal.report.Count;
 import io.lancebeam.io.internal.report.Plan;
 import io.lancebeam.io.internal.report.TaskResult;
 import io.lancebeam.io.internal.runner.Lineages;
+import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.beam.sdk.metrics.Lineage;
 import org.apache.beam.sdk.metrics.Metrics;
 
 /** Validates a job's results, and commits its files. */
 record CommitFinalizer(JobContext job, Plan plan, Commit commit) implements Finalizer {
   @Override
-  public String finish(TaskResult results) {
-    String report = commit(validated(results));
+  public String finish(Iterable<TaskResult> results) {
+    String report = commit.onConflict().commit(this, results);
     commit.checkpoints().forEach(job.table().storage()::deleteQuietly);
     Lineages.add(Lineage.getSinks(), job.table().uri());
     return report;
   }
 
-  private TaskResult validated(TaskResult total) {
+  TaskResult validated(TaskResult total) {
     try {
       return commit.validation().validate(total);
     } catch (InvalidInput e) {
       // No finalizer can commit these files. With checkpoints, a rerun may.
       if (commit.checkpoints().isEmpty()) {
-        total.files().forEach(file -> DataFiles.delete(job.table(), file));
-        total.deletions().forEach(deletion -> DeletionFiles.delete(job.table(), deletion));
+        job.discard(total);
       }
       throw e;
     }
   }
 
-  private String commit(TaskResult total) {
+  Footprint footprint(TaskResult total) {
+    return commit.operation().of(total.written()).footprint().alsoReading(commit.reads());
+  }
+
+  String commit(TaskResult total, UnaryOperator<Footprint> narrow) {
     Operation operation = commit.operation().of(total.written());
     if (operation.isEmpty()) {
       return Reports.draft(job, plan, total);
+    }
+    Footprint footprint = narrow.apply(footprint(total));
+    if (job.pin().exists()) {
+      operation.prerequisite(job.state()).ifPresent(first -> commitFirst(first, footprint));
     }
     Committed committed =
         new CommitLoop(
                 job.pin(),
                 job.operationId(),
                 operation,
-                commit.reads(),
+                footprint,
                 (base, appended) ->
                     Reports.draft(
                         job,
@@ -61,5 +70,20 @@ record CommitFinalizer(JobContext job, Plan plan, Commit commit) implements Fina
             .run(job.outcomes().cancellation());
     Metrics.counter("lance-beam", "commits").inc();
     return Reports.of(committed);
+  }
+
+  /** It has the job's own footprint, so that it is not committed for a job that is in conflict. */
+  private void commitFirst(Operation first, Footprint footprint) {
+    String report =
+        Reports.parse(Reports.draft(job, new Plan("", List.of()), TaskResult.EMPTY))
+            .put("operation", "alter")
+            .toString();
+    new CommitLoop(
+            job.pin(),
+            CommitProperties.prerequisiteId(job.operationId()),
+            first,
+            footprint,
+            (base, appended) -> report)
+        .run(job.outcomes().cancellation());
   }
 }

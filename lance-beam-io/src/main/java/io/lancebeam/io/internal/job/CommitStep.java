@@ -39,13 +39,9 @@ final class CommitStep<T> extends PTransform<PCollection<T>, PCollection<String>
               case 1 -> results.get(0);
               default -> results.apply("AllFiles", Flatten.pCollections());
             };
-        return new CommitStep<>(job, TaskResult.EMPTY, summing(finalizer)).expand(all);
+        return new CommitStep<>(job, TaskResult.EMPTY, finalizer::finish).expand(all);
       }
     };
-  }
-
-  private static SerializableFunction<Iterable<TaskResult>, String> summing(Finalizer finalizer) {
-    return results -> finalizer.finish(TaskResult.sum(results));
   }
 
   @Override

@@ -119,6 +119,15 @@ public final class DeferredJob {
     return new JobResult(plan, report, () -> Reports.outcome(job), () -> Reports.cancel(job));
   }
 
+  /** Plans a job, runs its tasks and commits it, all on this thread. Returns its report. */
+  public static String runInProcess(JobContext unpinned, Maintenance maintenance) {
+    JobContext job = pin(unpinned, maintenance);
+    Work<?> work = maintenance.plan(job);
+    return maintenance.report(
+        commit(
+            job, work, work.tasks(job).stream().<Serializable>map(task -> task.run(job)).toList()));
+  }
+
   private static Optional<String> earlier(JobContext job) {
     return job.operationId().equals(job.run())
         ? Optional.empty()
@@ -179,7 +188,7 @@ public final class DeferredJob {
     Plan plan = Job.plan(job, List.of(work.describe()), work.details(results));
     return job.execution()
         .finalizer(job, plan, Commit.of(written -> work.operation(job, results)))
-        .finish(work.count(results));
+        .finish(List.of(work.count(results)));
   }
 
   private static final class PlanTasks extends DoFn<String, KV<Long, byte[]>> {

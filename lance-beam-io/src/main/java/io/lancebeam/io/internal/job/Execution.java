@@ -3,6 +3,7 @@ package io.lancebeam.io.internal.job;
 import io.lancebeam.io.internal.lance.DataFileWriter;
 import io.lancebeam.io.internal.lance.DeletionFiles;
 import io.lancebeam.io.internal.report.Plan;
+import io.lancebeam.io.internal.report.TaskResult;
 import io.lancebeam.io.internal.storage.Storage;
 import io.lancebeam.io.internal.table.Deletion;
 import io.lancebeam.io.internal.table.Format;
@@ -58,7 +59,9 @@ public enum Execution {
     @Override
     Finalizer finalizer(JobContext job, Plan plan, Commit commit) {
       Validation validation = commit.validation();
-      return total -> Reports.draft(job, plan, validation.validate(total.withFiles(List.of())));
+      return results ->
+          Reports.draft(
+              job, plan, validation.validate(TaskResult.sum(results).withFiles(List.of())));
     }
   };
 

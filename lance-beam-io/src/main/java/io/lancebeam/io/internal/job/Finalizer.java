@@ -6,6 +6,6 @@ import java.io.Serializable;
 /** Ends a job. Any number of these may run at once for one job, and they commit at most once. */
 @FunctionalInterface
 interface Finalizer extends Serializable {
-  /** Takes the sum of the workers' results, and returns the report as JSON. */
-  String finish(TaskResult total);
+  /** Takes the workers' results, and returns the report as JSON. */
+  String finish(Iterable<TaskResult> results);
 }

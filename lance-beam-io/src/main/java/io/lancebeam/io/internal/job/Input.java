@@ -86,6 +86,50 @@ public sealed interface Input {
             source.orElseThrow().toString());
   }
 
+  /** The opener of an unbounded collection. */
+  static Opener ofStream(PInput input, Optional<SourceSpec> source, String owner) {
+    PCollection<?> rows = (PCollection<?>) input;
+    Errors.require(
+        source.isEmpty(), "%s was given both a stream and from(...). Leave one out.", owner);
+    Chunks.checkSchema(rows, owner);
+    return (request, keys) -> FromRows.open(rows, request, keys, owner);
+  }
+
+  /** One batch of a stream, which is in a worker's memory. */
+  record Batch(List<Column> columns, List<byte[]> chunks) implements Input {
+    @Override
+    public String name() {
+      return "the stream's batch";
+    }
+
+    @Override
+    public OptionalLong bytes() {
+      return OptionalLong.of(chunks.stream().mapToLong(chunk -> chunk.length).sum());
+    }
+
+    @Override
+    public String identity() {
+      return "";
+    }
+
+    @Override
+    public PCollection<byte[]> read(Shape shape) {
+      throw new IllegalStateException("A batch is in no pipeline.");
+    }
+
+    /** All rows in the given shape, as one chunk. */
+    public byte[] rows(Shape shape) {
+      Converter converter = shape.newConverter();
+      ByteWriter rows = new ByteWriter();
+      for (byte[] chunk : chunks) {
+        for (ByteReader in = new ByteReader(chunk); in.hasMore(); ) {
+          converter.convert(in, rows);
+        }
+      }
+      return rows.toArray();
+    }
+  }
+
   /** Rows of files or of a table. */
   record FromSource(Pipeline pipeline, OpenSource source, String location) implements Input {
     @Override
@@ -175,10 +219,15 @@ public sealed interface Input {
 
     @Override
     public PCollection<byte[]> read(Shape shape) {
+      return Chunks.pack(rows, "PackRows", packer(shape));
+    }
+
+    /** Writes an element's cells in the given shape. */
+    public Chunks.RowPacker packer(Shape shape) {
       Schema schema = rows.getSchema();
       List<Column> chosen = columns;
       List<String> key = keys;
-      return Chunks.pack(rows, "PackRows", () -> writer(schema, chosen, key, shape.newConverter()));
+      return () -> writer(schema, chosen, key, shape.newConverter());
     }
 
     /** Writes the named fields of a row as cells, through a converter. */

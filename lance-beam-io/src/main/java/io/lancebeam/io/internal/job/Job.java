@@ -1,5 +1,6 @@
 package io.lancebeam.io.internal.job;
 
+import io.lancebeam.io.internal.Errors;
 import io.lancebeam.io.internal.catalog.TableName;
 import io.lancebeam.io.internal.lance.OpenTable;
 import io.lancebeam.io.internal.report.Plan;
@@ -20,6 +21,7 @@ import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.beam.sdk.values.PInput;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,12 +32,19 @@ public final class Job {
   /** The operations for which a namespace declares a table that it does not know. */
   private static final Set<String> CREATING = Set.of("create", "overwrite");
 
-  private final Pipeline pipeline;
+  private final @Nullable Pipeline pipeline;
+  private final PipelineContext tables;
   private final JobContext context;
 
-  private Job(Pipeline pipeline, JobContext context) {
+  private Job(@Nullable Pipeline pipeline, PipelineContext tables, JobContext context) {
     this.pipeline = pipeline;
+    this.tables = tables;
     this.context = context;
+  }
+
+  /** A job that a worker plans and runs by itself, as a stream does for each batch. */
+  public static Job inProcess(PipelineContext tables, JobContext context) {
+    return new Job(null, tables, context);
   }
 
   /**
@@ -45,6 +54,10 @@ public final class Job {
    */
   public static JobResult expand(
       PInput input, String operation, JobOptions options, Function<Job, JobResult> stages) {
+    Errors.require(
+        options.operationId() == null || !options.streams(input),
+        "A stream into %s gives each commit an operation id of its own. Leave withOperationId out.",
+        options.table());
     Pipeline pipeline = input.getPipeline();
     PipelineContext tables = PipelineContext.of(pipeline);
 
@@ -78,7 +91,9 @@ public final class Job {
     Snapshot pin = tables.pin(table);
     TableChecks.run(pin, options.execution(), tables);
     JobContext context = context(pin, operation, options, tables);
-    return stages.apply(new Job(pipeline, context)).refreshing(options.indexRefresh(), context);
+    return stages
+        .apply(new Job(pipeline, tables, context))
+        .refreshing(options.indexRefresh(), context);
   }
 
   static JobContext context(
@@ -112,7 +127,8 @@ public final class Job {
   }
 
   /** The plan of a job with these steps, and then its commit. */
-  static Plan plan(JobContext job, List<Plan.Step> steps, Map<String, List<String>> details) {
+  public static Plan plan(
+      JobContext job, List<Plan.Step> steps, Map<String, List<String>> details) {
     Plan.Step last =
         job.execution() == Execution.COMMIT
             ? new Plan.Step(Plan.Stage.COMMIT, "atomic", "at most one new version")
@@ -126,17 +142,17 @@ public final class Job {
         details);
   }
 
-  static Plan logged(Plan plan) {
+  public static Plan logged(Plan plan) {
     LOG.info("Plan: {}", plan.inOneLine());
     return plan;
   }
 
   public Pipeline pipeline() {
-    return pipeline;
+    return Objects.requireNonNull(pipeline, "The job has no pipeline");
   }
 
   public PipelineContext tables() {
-    return PipelineContext.of(pipeline);
+    return tables;
   }
 
   public JobContext context() {
@@ -167,5 +183,13 @@ public final class Job {
         results.apply("Commit", CommitStep.of(job, finalizer)),
         () -> Reports.outcome(job),
         () -> Reports.cancel(job));
+  }
+
+  /** Validates and commits what this process wrote, and returns the report. */
+  public String commitNow(List<Plan.Step> steps, TaskResult written, Commit commit) {
+    return context
+        .execution()
+        .finalizer(context, plan(context, steps, Map.of()), commit)
+        .finish(List.of(written));
   }
 }

@@ -1,8 +1,11 @@
 package io.lancebeam.io.internal.job;
 
 import io.lancebeam.io.internal.lance.DataFileWriter;
+import io.lancebeam.io.internal.lance.DataFiles;
+import io.lancebeam.io.internal.lance.DeletionFiles;
 import io.lancebeam.io.internal.lance.OpenTable;
 import io.lancebeam.io.internal.report.Outcomes;
+import io.lancebeam.io.internal.report.TaskResult;
 import io.lancebeam.io.internal.table.Deletion;
 import io.lancebeam.io.internal.table.Format;
 import io.lancebeam.io.internal.table.Snapshot;
@@ -32,6 +35,11 @@ public record JobContext(
     return new JobContext(other, operation, operationId, run, execution, outcomes, memoryBudget);
   }
 
+  /** The same job for one batch of a stream. */
+  public JobContext forBatch(Snapshot newest, String id) {
+    return new JobContext(newest, operation, id, run, execution, outcomes, memoryBudget);
+  }
+
   public TableRef table() {
     return pin.table();
   }
@@ -49,6 +57,12 @@ public record JobContext(
   /** Writes a fragment's deletion file, with these rows beside those that the pin has deleted. */
   public Deletion deleteRows(int fragment, RoaringBitmap offsets) {
     return execution.deleteRows(state(), fragment, offsets);
+  }
+
+  /** Deletes files that no commit can name. */
+  public void discard(TaskResult written) {
+    written.files().forEach(file -> DataFiles.delete(table(), file));
+    written.deletions().forEach(deletion -> DeletionFiles.delete(table(), deletion));
   }
 
   public Execution.Staging staging() {

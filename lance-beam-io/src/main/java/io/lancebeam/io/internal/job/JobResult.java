@@ -27,7 +27,7 @@ public record JobResult(
   /** The user's choice, and the job that is followed. */
   public record Refresh(RefreshMode mode, JobContext job) implements Serializable {}
 
-  JobResult(
+  public JobResult(
       Plan plan,
       PCollection<String> report,
       Supplier<String> outcome,
@@ -39,7 +39,7 @@ public record JobResult(
         cancel,
         () -> {
           throw Errors.invalid(
-              "The job (%s) matches no source by key, so it has no unmatched source rows.",
+              "The job (%s) matches no bounded source by key, so it has no unmatched source rows.",
               plan.job());
         },
         Optional.empty());
@@ -57,6 +57,8 @@ public record JobResult(
         cancel,
         unmatched,
         Optional.of(new Refresh(mode, job))
+            // A stream refreshes by itself, after each commit.
+            .filter(any -> report.isBounded() == PCollection.IsBounded.BOUNDED)
             .filter(any -> mode != RefreshMode.NEVER && job.execution() == Execution.COMMIT));
   }
 }

@@ -34,7 +34,7 @@ public final class Reports {
   private Reports() {}
 
   /** The report of a job that has not committed, and makes no version. */
-  static String draft(JobContext job, Plan plan, TaskResult total) {
+  public static String draft(JobContext job, Plan plan, TaskResult total) {
     return draft(job, plan, total, job.pin().version(), List.of(), List.of());
   }
 
@@ -96,7 +96,7 @@ public final class Reports {
                 .put("versionAfter", commit.version()));
   }
 
-  static String replayed(String report) {
+  public static String replayed(String report) {
     return changed(report, json -> json.put("alreadyCommitted", true));
   }
 
@@ -157,7 +157,7 @@ public final class Reports {
     if (ofWorker.isPresent()) {
       job.deleteStaging();
     }
-    if (ofWorker.filter(found -> found.reason() == Failure.Reason.INVALID_INPUT).isEmpty()) {
+    if (ofWorker.filter(found -> found.toException() instanceof InvalidInput).isEmpty()) {
       report = commitOf(job);
     }
     return report.orElseThrow(

@@ -130,8 +130,22 @@ public final class DeletionFiles {
     return write(later, deletion.fragment(), fromBytes(ours));
   }
 
+  /** The offsets of a fragment's deleted rows. */
+  public static RoaringBitmap deleted(TableState table, FragmentState fragment) {
+    TableRef ref = table.table();
+    return Optional.of(fragment.deletions())
+        .filter(name -> !name.isEmpty())
+        .flatMap(
+            name ->
+                ref.storage()
+                    .readIfExists(
+                        ref.folder() + "/_deletions/" + fragment.id() + "-" + name + ".bin"))
+        .map(DeletionFiles::fromBytes)
+        .orElseGet(() -> scanDeleted(table, fragment));
+  }
+
   /** A scan tells them in whichever form and place Lance keeps them. */
-  private static RoaringBitmap deleted(TableState table, FragmentState fragment) {
+  private static RoaringBitmap scanDeleted(TableState table, FragmentState fragment) {
     RoaringBitmap offsets = new RoaringBitmap();
     if (fragment.liveRows() < fragment.physicalRows()) {
       Scan scan = new Scan(table.snapshot(), List.of(), null);

@@ -197,6 +197,10 @@ public final class ScanCursor implements RowCursor {
             VectorReader.of(
                 Type.of(Kind.UINT64), root.getVector(column.name()), batch.dictionaries());
         continue;
+      } else if (source.isEmpty() && !Addresses.isAddressField(column.name())) {
+        nulls[i] = row -> true;
+        readers[i] = (row, out) -> out.writeByte(Cells.NULL);
+        continue;
       } else if (source.isEmpty()) {
         int shift = column.equals(Addresses.FRAGMENT_ID) ? 32 : 0;
         nulls[i] = row -> false;

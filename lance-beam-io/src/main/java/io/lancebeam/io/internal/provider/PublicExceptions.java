@@ -3,6 +3,7 @@ package io.lancebeam.io.internal.provider;
 import com.google.auto.service.AutoService;
 import io.lancebeam.io.CommitUnknownException;
 import io.lancebeam.io.ConflictException;
+import io.lancebeam.io.FunctionException;
 import io.lancebeam.io.IndexRefreshException;
 import io.lancebeam.io.InvalidInputException;
 import io.lancebeam.io.StorageException;
@@ -18,6 +19,7 @@ public final class PublicExceptions implements Failure.Exceptions {
     String message = failure.message();
     return switch (failure.reason()) {
       case INVALID_INPUT -> new InvalidInputException(message);
+      case FUNCTION -> new FunctionException(message);
       case STORAGE -> new StorageException(message);
       case CONFLICT -> new ConflictException(failure.version(), failure.operation(), message);
       case COMMIT_UNKNOWN -> new CommitUnknownException(failure.operation(), message);
@@ -28,7 +30,9 @@ public final class PublicExceptions implements Failure.Exceptions {
 
   @Override
   public Optional<Failure> toFailure(Throwable error) {
-    if (error instanceof InvalidInputException) {
+    if (error instanceof FunctionException) {
+      return failure(Failure.Reason.FUNCTION, error, 0, "");
+    } else if (error instanceof InvalidInputException) {
       return failure(Failure.Reason.INVALID_INPUT, error, 0, "");
     } else if (error instanceof StorageException) {
       return failure(Failure.Reason.STORAGE, error, 0, "");

@@ -9,6 +9,7 @@ import io.lancebeam.io.internal.lance.ScanCursor;
 import io.lancebeam.io.internal.lance.Scanners;
 import io.lancebeam.io.internal.row.ByteReader;
 import io.lancebeam.io.internal.row.ByteWriter;
+import io.lancebeam.io.internal.row.RowCursor;
 import io.lancebeam.io.internal.row.Split;
 import io.lancebeam.io.internal.row.ValueDecoder;
 import io.lancebeam.io.internal.source.LanceSource;
@@ -115,8 +116,12 @@ public record ReadRows(Scan scan, Schema schema, @Nullable Nearest nearest) {
 
   /** The rows in the table's order, read in this process as the stream is consumed. */
   public Stream<Row> stream() {
-    ScanCursor cursor = new ScanCursor(scan, slices());
-    Function<ByteReader, Row> decoder = ValueDecoder.ofRow(scan.columns(), schema);
+    return stream(new ScanCursor(scan, slices()), scan.columns(), schema);
+  }
+
+  /** A cursor's rows, which have these columns. Closing the stream closes it. */
+  public static Stream<Row> stream(RowCursor cursor, List<Column> columns, Schema schema) {
+    Function<ByteReader, Row> decoder = ValueDecoder.ofRow(columns, schema);
     ByteWriter cells = new ByteWriter();
     return Stream.<Optional<Row>>generate(
             () -> {

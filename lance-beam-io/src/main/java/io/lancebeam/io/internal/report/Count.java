@@ -24,6 +24,8 @@ public enum Count {
   ROWS_EXPORTED,
   FRAGMENTS_REMOVED,
   FILES_WRITTEN,
+  ROWS_REMAINING,
+  FRAGMENTS_SKIPPED,
   /** Duplicate source keys whose rows differ. A job that counts any fails. */
   DUPLICATE_KEYS;
 

@@ -10,6 +10,7 @@ import io.lancebeam.io.internal.table.Written;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
@@ -81,6 +82,13 @@ public record TaskResult(
 
   public TaskResult plus(Count count, long value) {
     return plus(of(count, value));
+  }
+
+  /** The same result, in which a count is unknown. */
+  public TaskResult without(Count count) {
+    Map<Count, Long> others = new HashMap<>(counts);
+    others.remove(count);
+    return new TaskResult(others, files, examples, deletions, unmatchedKeys);
   }
 
   public Written written() {

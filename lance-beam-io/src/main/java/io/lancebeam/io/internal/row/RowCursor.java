@@ -1,6 +1,10 @@
 package io.lancebeam.io.internal.row;
 
 import io.lancebeam.io.internal.InvalidInput;
+import io.lancebeam.io.internal.types.Column;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Supplier;
 
 /** Reads the rows of one split, in order. */
 public interface RowCursor extends AutoCloseable {
@@ -17,21 +21,62 @@ public interface RowCursor extends AutoCloseable {
   @Override
   void close();
 
-  /** No rows. */
-  static RowCursor empty() {
+  /** The rows of a chunk, which have these columns. */
+  static RowCursor of(byte[] chunk, List<Column> columns) {
+    ByteReader in = new ByteReader(chunk);
     return new RowCursor() {
       @Override
       public boolean next(ByteWriter out) {
-        return false;
+        boolean more = in.hasMore();
+        for (int i = 0; more && i < columns.size(); i++) {
+          Cells.copy(columns.get(i).type(), in, out);
+        }
+        return more;
       }
 
       @Override
       public String position() {
-        return "no row";
+        return "a row in memory";
       }
 
       @Override
       public void close() {}
     };
+  }
+
+  /** The rows of one cursor after another. Each is opened when its turn comes. */
+  static RowCursor concat(Iterator<Supplier<RowCursor>> cursors, Runnable onClose) {
+    return new RowCursor() {
+      private RowCursor current = empty();
+
+      @Override
+      public boolean next(ByteWriter out) {
+        while (!current.next(out)) {
+          current.close();
+          current = empty();
+          if (!cursors.hasNext()) {
+            return false;
+          }
+          current = cursors.next().get();
+        }
+        return true;
+      }
+
+      @Override
+      public String position() {
+        return current.position();
+      }
+
+      @Override
+      public void close() {
+        current.close();
+        onClose.run();
+      }
+    };
+  }
+
+  /** No rows. */
+  static RowCursor empty() {
+    return of(new byte[0], List.of());
   }
 }

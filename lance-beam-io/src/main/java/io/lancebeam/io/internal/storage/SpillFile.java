@@ -9,6 +9,7 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +38,20 @@ public final class SpillFile implements AutoCloseable {
     } catch (IOException e) {
       throw Storage.temporaryFailure("write to", e);
     }
+  }
+
+  /** Adds a chunk to the end, and returns what reads it back. */
+  public Supplier<byte[]> store(byte[] chunk) {
+    long offset = size;
+    int length = chunk.length;
+    append(out -> out.write(chunk));
+    return () -> {
+      try {
+        return read(offset, length).readNBytes(length);
+      } catch (IOException e) {
+        throw Storage.temporaryFailure("read from", e);
+      }
+    };
   }
 
   public long size() {

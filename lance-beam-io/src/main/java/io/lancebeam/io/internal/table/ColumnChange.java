@@ -62,13 +62,7 @@ public record ColumnChange(
   /** Which of a column's fields each file holds. */
   private static Map<String, List<Integer>> held(
       @Nullable TableColumn column, FragmentState fragment) {
-    return column == null
-        ? Map.of()
-        : fragment.filesOf(column).stream()
-            .collect(
-                Collectors.toMap(
-                    FragmentState.File::path,
-                    file -> column.fieldIds().stream().filter(file.fields()::contains).toList()));
+    return column == null ? Map.of() : fragment.fieldsOf(column);
   }
 
   public boolean changesDefinition() {

@@ -2,7 +2,9 @@ package io.lancebeam.io.internal.table;
 
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * A fragment in one version of a table.
@@ -23,5 +25,14 @@ public record FragmentState(
 
   public List<String> pathsOf(TableColumn column) {
     return filesOf(column).stream().map(File::path).toList();
+  }
+
+  /** For each file that holds the column, the ids of the fields that it serves. */
+  public Map<String, List<Integer>> fieldsOf(TableColumn column) {
+    return filesOf(column).stream()
+        .collect(
+            Collectors.toMap(
+                File::path,
+                file -> column.fieldIds().stream().filter(file.fields()::contains).toList()));
   }
 }

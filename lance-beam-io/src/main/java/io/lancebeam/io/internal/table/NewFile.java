@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
  *
  * @param fragment the fragment that it gives columns to, {@link #NEW_FRAGMENT} or {@link
  *     #MOVED_ROWS}
- * @param order its place among new fragments; for moved rows, the fragment that they leave
+ * @param order its place among new fragments; for moved rows, a fragment that they leave
  * @param fields ids that count the job's own columns from 0, in pre-order
  */
 public record NewFile(

@@ -21,7 +21,8 @@ import org.roaringbitmap.RoaringBitmap;
  * What to read from a snapshot.
  *
  * @param columns the columns as they are read: a blob column of the type {@code blob} gives bytes,
- *     and otherwise descriptors; the fields of {@link Addresses} may be among them
+ *     and otherwise descriptors; the fields of {@link Addresses} may be among them. One that the
+ *     snapshot lacks is NULL
  */
 public record Scan(Snapshot snapshot, List<Column> columns, @Nullable SqlText filter)
     implements Serializable {

@@ -21,6 +21,7 @@ import io.lancebeam.io.internal.table.TableState;
 import io.lancebeam.io.internal.types.Column;
 import io.lancebeam.io.internal.types.Compatibility;
 import io.lancebeam.io.internal.types.Type;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -37,8 +38,36 @@ import org.jspecify.annotations.Nullable;
  * @param types the types that the user stated for a new table's columns
  */
 public record WriteRows(
-    @Nullable Format format, Map<String, Type> types, int rowsPerFragment, boolean stableRowIds) {
-  public JobResult append(Job job, Input.Opener from) {
+    @Nullable Format format, Map<String, Type> types, int rowsPerFragment, boolean stableRowIds)
+    implements Serializable {
+  /** What is read, where it goes, and what commits it. */
+  public record Planned(Input input, NewFragments.Target target, Operation.Factory operation) {
+    public Planned {
+      Errors.require(
+          !target.columns().isEmpty(),
+          "There are no columns in %s to write to %s.",
+          input.name(),
+          target.job().table());
+    }
+
+    Shape shape() {
+      return Shape.converting(input.columns(), target.columns());
+    }
+
+    List<Plan.Step> steps() {
+      return List.of(
+          new Plan.Step(
+              Plan.Stage.WRITE,
+              "fragments",
+              "%s in format %s, from %s"
+                  .formatted(
+                      Errors.quote(Column.names(target.columns())),
+                      target.format(),
+                      input.name())));
+    }
+  }
+
+  public Planned append(Job job, Input.Opener from) {
     TableState table = job.table();
     checkRowIds(table);
     Errors.require(
@@ -56,8 +85,7 @@ public record WriteRows(
             new SourceRequest(List.of(), table.types()).withImplicitOnly(List.of()), List.of());
     List<Column> columns = table.targetsOf(input.columns());
     table.checkInsertable(Column.names(columns));
-    return write(
-        job,
+    return new Planned(
         input,
         new NewFragments.Target(
             job.context(),
@@ -68,7 +96,7 @@ public record WriteRows(
         UpdateFragments.appending(columns));
   }
 
-  public JobResult create(Job job, Input.Opener from) {
+  public Planned create(Job job, Input.Opener from) {
     Errors.require(
         !job.context().pin().exists(),
         "Cannot create %s: it exists already. Append to it or overwrite it instead.",
@@ -76,7 +104,7 @@ public record WriteRows(
     return overwrite(job, from);
   }
 
-  public JobResult overwrite(Job job, Input.Opener from) {
+  public Planned overwrite(Job job, Input.Opener from) {
     Snapshot pin = job.context().pin();
     Errors.require(
         pin.exists() || pin.table().branch().isEmpty(),
@@ -106,8 +134,7 @@ public record WriteRows(
     RowChecks checks =
         RowChecks.of(
             Check.in(schema.metadata(), pin.table()), schema.columns(), List.of(), pin.table());
-    return write(
-        job,
+    return new Planned(
         input,
         new NewFragments.Target(job.context(), chosen, schema.columns(), rowsPerFragment, checks),
         ReplaceTable.with(schema.columns(), schema.metadata(), chosen, stableRowIds));
@@ -120,16 +147,11 @@ public record WriteRows(
         table.table());
   }
 
-  private JobResult write(
-      Job job, Input input, NewFragments.Target target, Operation.Factory operation) {
-    List<Column> columns = target.columns();
-    Errors.require(
-        !columns.isEmpty(),
-        "There are no columns in %s to write to %s.",
-        input.name(),
-        job.context().table());
-
-    Shape shape = Shape.converting(input.columns(), columns);
+  /** Adds the stages that write the rows and commit them. */
+  public JobResult write(Job job, Planned planned) {
+    Input input = planned.input();
+    NewFragments.Target target = planned.target();
+    Shape shape = planned.shape();
     PCollection<TaskResult> written =
         input instanceof Input.FromSource files
             ? job.pipeline()
@@ -140,15 +162,9 @@ public record WriteRows(
                         RowRange.cut(files.splits(shape), rowsPerFragment),
                         files.location()))
             : input.read(shape).apply("Write", ParDo.of(new WriteChunks(target)));
-    Plan.Step step =
-        new Plan.Step(
-            Plan.Stage.WRITE,
-            "fragments",
-            "%s in format %s, from %s"
-                .formatted(Errors.quote(Column.names(columns)), target.format(), input.name()));
     return job.commit(
-        List.of(step),
+        planned.steps(),
         PCollectionList.of(written.setCoder(TaskResult.CODER)),
-        Commit.of(operation));
+        Commit.of(planned.operation()));
   }
 }

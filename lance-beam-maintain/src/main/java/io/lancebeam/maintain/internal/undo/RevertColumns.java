@@ -91,6 +91,7 @@ record RevertColumns(OldVersion before, Snapshot made, List<ColumnChange> change
     List<String> going = List.copyOf(names(change -> change.before() == null));
     return before
         .validate()
+        .or(() -> staleIndex(base))
         .or(
             () ->
                 going.stream()
@@ -112,6 +113,22 @@ record RevertColumns(OldVersion before, Snapshot made, List<ColumnChange> change
                             "Fragment "
                                 + fragment.id()
                                 + " now holds only columns that would go."));
+  }
+
+  /** A commit that changes the schema leaves an index with the values that it was built from. */
+  private Optional<String> staleIndex(TableState base) {
+    return changes.stream()
+        .filter(
+            change ->
+                !change.changesDefinition()
+                    && changes.stream().anyMatch(ColumnChange::changesDefinition))
+        .flatMap(change -> base.indexesOn(change.idsAfter()).stream())
+        .findFirst()
+        .map(
+            index ->
+                "The index "
+                    + Errors.quote(index.name())
+                    + " would keep the values that are taken back; drop it first.");
   }
 
   private boolean hasLaterValues(TableState base, TableColumn column) {

@@ -1,0 +1,100 @@
+package io.lancebeam.evolve.internal.compute;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.lancebeam.evolve.internal.checkpoint.Checkpoint.BadRow;
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.InvalidInput;
+import io.lancebeam.io.internal.row.ByteReader;
+import io.lancebeam.io.internal.row.RowKeys;
+import io.lancebeam.io.internal.row.ValueDecoder;
+import io.lancebeam.io.internal.table.Addresses;
+import io.lancebeam.io.internal.types.Column;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Collects the rows of one part on which the evaluator fails, up to their limit. */
+final class BadRows {
+  private final Recipe recipe;
+  private final List<BadRow> rows = new ArrayList<>();
+
+  BadRows(Recipe recipe) {
+    this.recipe = recipe;
+  }
+
+  List<BadRow> list() {
+    return rows;
+  }
+
+  static RuntimeException interrupted(Exception e) {
+    Thread.currentThread().interrupt();
+    return new IllegalStateException("Interrupted while computing columns", e);
+  }
+
+  /**
+   * Takes the failure of a call on so many rows, given the first. It may end the job.
+   *
+   * @return whether that row is bad; otherwise the rows are to be halved and tried again
+   */
+  boolean settle(long address, ByteReader inputs, int count, Exception e) {
+    if (e instanceof InterruptedException) {
+      throw interrupted(e);
+    } else if (e instanceof WrongShape) {
+      throw failure(count == 1 ? ", at " : ", in the batch that starts at ", address, inputs, e);
+    } else if (count > 1) {
+      return false;
+    }
+    rows.add(
+        new BadRow(
+            address,
+            reason(e),
+            asJson(address, new ByteReader().at(inputs.array(), inputs.position()))));
+    if (rows.size() > recipe.maxBadRows()) {
+      throw failure(
+          recipe.maxBadRows() < 0 ? ", at " : ": the bad rows are over their limit, at ",
+          address,
+          inputs,
+          e);
+    }
+    return true;
+  }
+
+  private static boolean isOurs(Exception e) {
+    return e instanceof InvalidInput || e instanceof WrongShape;
+  }
+
+  private static String reason(Exception e) {
+    return isOurs(e) ? String.valueOf(e.getMessage()) : e.toString();
+  }
+
+  private String asJson(long address, ByteReader inputs) {
+    ObjectNode json =
+        JsonNodeFactory.instance.objectNode().put(Addresses.ROW_ADDRESS.name(), address);
+    for (Column column : recipe.inputs()) {
+      Object value = ValueDecoder.of(column.type()).read(inputs);
+      json.put(
+          column.name(),
+          value == null
+              ? null
+              : value instanceof String text && text.length() < 1000 ? text : Errors.show(value));
+    }
+    return json.toString();
+  }
+
+  private InvalidInput failure(String where, long address, ByteReader inputs, Exception cause) {
+    String message =
+        "%s%sthe row with address %s%s: %s"
+            .formatted(
+                recipe.cannotCompute(),
+                where,
+                Addresses.show(address),
+                recipe.inputs().isEmpty() ? "" : ", where " + RowKeys.show(recipe.inputs(), inputs),
+                reason(cause));
+    InvalidInput failure =
+        recipe.callsFunction() && !isOurs(cause)
+            ? Errors.function(message)
+            : Errors.invalid("%s", message);
+    failure.initCause(cause);
+    return failure;
+  }
+}

@@ -1,0 +1,67 @@
+package io.lancebeam.evolve.internal.compute;
+
+import io.lancebeam.io.internal.lance.ScanCursor;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Steps through the rows of a part that are to be computed. */
+final class ChosenRows implements AutoCloseable {
+  private final ScanCursor cursor;
+  private final Predicate<ScanCursor> selected;
+  private final Quota quota;
+  private final @Nullable Set<Long> addresses;
+  private final boolean all;
+  private long place;
+
+  /** Of the recipe's rows in the part, takes those with these addresses, or else all. */
+  ChosenRows(Recipe recipe, Part part, @Nullable Set<Long> addresses) {
+    this.cursor =
+        new ScanCursor(recipe.scan(), part.quota().taken() == 0 ? List.of() : part.slices());
+    this.selected = recipe.selection().newTest(recipe.inputs().size());
+    this.quota = part.quota();
+    this.addresses = addresses;
+    this.all =
+        addresses == null
+            && quota.remaining() == 0
+            && recipe.scan().filter() == null
+            && recipe.selection().columns().isEmpty();
+  }
+
+  static long count(Recipe recipe, Part part) {
+    long count = 0;
+    try (ChosenRows rows = new ChosenRows(recipe, part, null)) {
+      while (rows.advance()) {
+        count++;
+      }
+    }
+    return count;
+  }
+
+  ScanCursor cursor() {
+    return cursor;
+  }
+
+  /** Whether every scanned row is chosen, so that the caller may move the cursor itself. */
+  boolean takesAll() {
+    return all;
+  }
+
+  boolean advance() {
+    while (cursor.advance()) {
+      if (all
+          || (selected.test(cursor)
+              && quota.takes(place++)
+              && (addresses == null || addresses.contains(cursor.address())))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public void close() {
+    cursor.close();
+  }
+}

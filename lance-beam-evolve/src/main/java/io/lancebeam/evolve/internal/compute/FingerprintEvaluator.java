@@ -1,0 +1,63 @@
+package io.lancebeam.evolve.internal.compute;
+
+import io.lancebeam.io.internal.row.ByteReader;
+import io.lancebeam.io.internal.row.ByteWriter;
+import io.lancebeam.io.internal.row.Cells;
+import io.lancebeam.io.internal.types.Column;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Appends fingerprints to each row's results.
+ *
+ * @param places for each fingerprint, the place of its output
+ * @param fingerprint null if the function has no version, so that its rows count as stale
+ */
+record FingerprintEvaluator(
+    Evaluator evaluator,
+    List<Column> inputs,
+    List<Column> outputs,
+    List<Integer> places,
+    @Nullable Fingerprint fingerprint)
+    implements Evaluator {
+  @Override
+  public void setUp() throws Exception {
+    evaluator.setUp();
+  }
+
+  @Override
+  public void evaluate(ByteReader rows, int count, ByteWriter results) throws Exception {
+    ByteReader input = new ByteReader().at(rows.array(), rows.position());
+    ByteWriter values = new ByteWriter();
+    evaluator.evaluate(rows, count, values);
+    ByteReader result = new ByteReader(values.array());
+    int[] starts = new int[outputs.size() + 1];
+    for (int row = 0; row < count; row++) {
+      int start = input.position();
+      inputs.forEach(column -> Cells.skip(column.type(), input));
+      long hash =
+          fingerprint == null
+              ? 0
+              : fingerprint.hash(input.array(), start, input.position() - start);
+      Cells.index(outputs, result, starts, 0);
+      results.write(values.array(), starts[0], result.position() - starts[0]);
+      for (int place : places) {
+        results.writeByte(fingerprint == null ? Cells.NULL : Cells.VALUE);
+        if (fingerprint != null) {
+          results.writeZigzag(
+              Fingerprint.stored(hash, values.array()[starts[place]] == Cells.NULL));
+        }
+      }
+    }
+  }
+
+  @Override
+  public void tearDown() throws Exception {
+    evaluator.tearDown();
+  }
+
+  @Override
+  public boolean isRowByRow() {
+    return evaluator.isRowByRow();
+  }
+}

@@ -1,0 +1,61 @@
+package io.lancebeam.evolve.internal.compute;
+
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.job.OnConflict;
+import io.lancebeam.io.internal.table.SqlText;
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which rows a user wants computed, and how many of them.
+ *
+ * @param version the function's version text, if only stale rows are computed; empty for none
+ * @param limit 0 for no limit
+ */
+public record RowChoice(
+    @Nullable SqlText filter, boolean onlyNull, @Nullable String version, long limit)
+    implements Serializable {
+  public static final RowChoice ALL = new RowChoice(null, false, null, 0);
+
+  public RowChoice {
+    Errors.require(
+        !onlyNull || version == null,
+        "Give onlyWhereNull (--onlyNull) or onlyWhereStale (--onlyStale), not both. A row that has never been computed is stale.");
+  }
+
+  public RowChoice where(SqlText condition) {
+    return new RowChoice(condition, onlyNull, version, limit);
+  }
+
+  public RowChoice whereNull() {
+    return new RowChoice(filter, true, version, limit);
+  }
+
+  public RowChoice whereStale(String text) {
+    return new RowChoice(filter, onlyNull, text, limit);
+  }
+
+  public RowChoice limitedTo(long rows) {
+    Errors.require(rows >= 1, "The row limit must be 1 or more, but is %s.", rows);
+    return new RowChoice(filter, onlyNull, version, rows);
+  }
+
+  /** Whether a rerun surely passes over the rows that this run computes. */
+  boolean resumes() {
+    return onlyNull || version != null;
+  }
+
+  void validate(OnConflict onConflict) {
+    Errors.require(
+        limit == 0 || resumes() || filter != null,
+        "With a row limit alone, every run would compute the same rows. Add onlyWhereStale (--onlyStale), onlyWhereNull (--onlyNull) or a filter.");
+    Errors.require(
+        onConflict == OnConflict.FAIL || resumes(),
+        "skipConflicts (--skipConflicts) leaves rows for a rerun to find, so it needs onlyWhereStale (--onlyStale) or onlyWhereNull (--onlyNull).");
+  }
+
+  /** For the names of checkpoints; empty where release 0.1.0 could run the job. */
+  String recipe() {
+    return (version == null ? "" : " stale: " + version) + (limit == 0 ? "" : " limit: " + limit);
+  }
+}

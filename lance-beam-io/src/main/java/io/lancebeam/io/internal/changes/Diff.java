@@ -1,0 +1,176 @@
+package io.lancebeam.io.internal.changes;
+
+import com.google.common.base.Suppliers;
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.commit.Versions;
+import io.lancebeam.io.internal.job.Chunks;
+import io.lancebeam.io.internal.lance.Scanners;
+import io.lancebeam.io.internal.lance.workaround.Transactions;
+import io.lancebeam.io.internal.row.RowCursor;
+import io.lancebeam.io.internal.row.Split;
+import io.lancebeam.io.internal.table.FragmentState;
+import io.lancebeam.io.internal.table.Scan;
+import io.lancebeam.io.internal.table.Snapshot;
+import io.lancebeam.io.internal.table.TableState;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.types.Compatibility;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.values.PCollection;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one version's rows differ from an earlier one's.
+ *
+ * @param columns all nullable
+ * @param key none if rows are told by their addresses alone
+ */
+public record Diff(Snapshot from, Snapshot to, List<Column> columns, List<String> key)
+    implements Serializable {
+  /** Validates the user's choice of columns, which are all if null, against the later version. */
+  public static Diff of(
+      Snapshot from, TableState to, @Nullable List<String> names, List<String> key) {
+    to.columns(key)
+        .forEach(
+            part ->
+                Compatibility.checkKeys(part, to.table().toString(), part, to.table().toString()));
+    List<Column> columns =
+        names == null
+            ? to.columns()
+            : to.columns(
+                Stream.concat(key.stream().filter(part -> !names.contains(part)), names.stream())
+                    .toList());
+    return new Diff(
+            from,
+            to.snapshot(),
+            columns.stream().map(column -> column.withNullable(true)).toList(),
+            key)
+        .validated();
+  }
+
+  /** The same columns between other versions. */
+  Diff between(Snapshot earlier, Snapshot later) {
+    return new Diff(earlier, later, columns, key).validated();
+  }
+
+  private Diff validated() {
+    Errors.require(
+        Column.find(columns, ChangeType.COLUMN.name()).isEmpty(),
+        "Changes get a column _change_type, and %s has one. Name the other columns (withColumns, --columns).",
+        to.table());
+    for (Side side : List.of(new Side(from, columns), new Side(to, columns))) {
+      if (side.snapshot().exists()) {
+        Errors.require(
+            !side.state().format().isLegacy(),
+            "Cannot read the changes of %s: it is in format 0.1, whose manifests do not tell them reliably. Copy it into a new table first.",
+            to.table());
+        Scanners.check(side.scan());
+        side.newConverter();
+      }
+    }
+    return this;
+  }
+
+  /** The columns of a row of changes. */
+  public List<Column> changeColumns() {
+    return Stream.concat(columns.stream(), Stream.of(ChangeType.COLUMN)).toList();
+  }
+
+  /**
+   * Whether every version between them is known to leave the rows as they are, as a compaction
+   * does.
+   */
+  boolean leavesDataAlone() {
+    return Versions.operations(to.table(), from.version(), to.version())
+        .allMatch(Versions::leavesDataAlone);
+  }
+
+  /** The changes by address: a row that moved is a delete and an insert. */
+  List<Split> splits() {
+    Side before = new Side(from, columns);
+    Side after = new Side(to, columns);
+    TableState old = before.state();
+    TableState now = after.state();
+    Set<Integer> removed = new HashSet<>(old.fragments().keySet());
+    Set<Integer> added = new HashSet<>(now.fragments().keySet());
+    // An overwrite numbers its fragments anew, and a restore may bring back those of another
+    // numbering.
+    Supplier<Boolean> idsHold =
+        Suppliers.memoize(
+            () ->
+                Versions.operations(to.table(), from.version(), to.version())
+                    .noneMatch(Set.of("Overwrite", "Restore", Transactions.UNKNOWN)::contains));
+    Scan scan = after.scan();
+    List<Split> splits = new ArrayList<>();
+    for (FragmentState later : now.fragments().values()) {
+      FragmentState earlier = old.fragments().get(later.id());
+      if (earlier == null
+          || earlier.physicalRows() != later.physicalRows()
+          || !(sharesFile(earlier, later) || idsHold.get())) {
+        continue;
+      }
+      removed.remove(later.id());
+      added.remove(later.id());
+      List<Column> differing =
+          columns.stream()
+              .filter(column -> !filesOf(old, earlier, column).equals(filesOf(now, later, column)))
+              .toList();
+      if (!differing.isEmpty() || !earlier.deletions().equals(later.deletions())) {
+        splits.add(
+            new FragmentChanges(
+                before,
+                after,
+                later.id(),
+                differing,
+                2 * later.physicalRows() * scan.rowBytes(now, later, true)));
+      }
+    }
+    splits.addAll(before.whole(removed, ChangeType.DELETE));
+    splits.addAll(after.whole(added, ChangeType.INSERT));
+    return splits;
+  }
+
+  private static boolean sharesFile(FragmentState first, FragmentState second) {
+    return first.files().stream()
+        .anyMatch(
+            file -> second.files().stream().anyMatch(other -> other.path().equals(file.path())));
+  }
+
+  /** What decides a column's values in a fragment; nothing if they are all NULL. */
+  private static List<?> filesOf(TableState table, FragmentState fragment, Column column) {
+    return table
+        .find(column.name())
+        .filter(stored -> !fragment.filesOf(stored).isEmpty())
+        .<List<?>>map(
+            stored -> List.of(fragment.fieldsOf(stored), stored.column().type().toString()))
+        .orElse(List.of());
+  }
+
+  private List<Split> changedSplits() {
+    return !key.isEmpty() && leavesDataAlone() ? List.of() : splits();
+  }
+
+  /** Adds the stages that give the changes, as chunks. */
+  public PCollection<byte[]> expand(Pipeline pipeline) {
+    List<Split> splits = changedSplits();
+    PCollection<byte[]> changes = Chunks.read(pipeline, "Compare", splits, to.table().uri());
+    return key.isEmpty() ? changes : Pairing.of(this, splits).expand(changes);
+  }
+
+  /**
+   * The changes, in the same order each time. They are read on this thread as they are asked for.
+   */
+  public RowCursor open() {
+    List<Split> splits = changedSplits();
+    return key.isEmpty()
+        ? RowCursor.concat(
+            splits.stream().<Supplier<RowCursor>>map(split -> split::open).iterator(), () -> {})
+        : Pairing.of(this, splits).open(splits);
+  }
+}

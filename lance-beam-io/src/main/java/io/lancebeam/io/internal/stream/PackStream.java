@@ -1,0 +1,77 @@
+package io.lancebeam.io.internal.stream;
+
+import io.lancebeam.io.internal.Limits;
+import io.lancebeam.io.internal.job.Chunks;
+import io.lancebeam.io.internal.job.Input;
+import io.lancebeam.io.internal.report.Outcomes;
+import io.lancebeam.io.internal.row.ByteWriter;
+import io.lancebeam.io.internal.row.Shape;
+import java.util.function.BiConsumer;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.SerializableFunction;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.Row;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Packs a stream's elements into chunks under one key, each at the time of its earliest element.
+ */
+final class PackStream<T> extends DoFn<T, KV<Integer, byte[]>> {
+  private static final long serialVersionUID = 1L;
+  private static final int CHUNK_BYTES = 64 << 10;
+
+  private final SerializableFunction<T, Row> toRow;
+  private final Chunks.RowPacker packer;
+  private final byte[] header;
+  private final Outcomes outcomes;
+  private transient BiConsumer<Row, ByteWriter> writer;
+  private transient ByteWriter chunk;
+  private transient @Nullable Instant earliest;
+
+  PackStream(SerializableFunction<T, Row> toRow, Input.FromRows input, Outcomes outcomes) {
+    this.toRow = toRow;
+    this.packer = input.packer(Shape.converting(input.columns(), input.columns()));
+    this.header = SealedBatch.header(input.columns());
+    this.outcomes = outcomes;
+  }
+
+  @StartBundle
+  public void start() {
+    writer = packer.newWriter();
+    chunk = new ByteWriter();
+    chunk.write(header, 0, header.length);
+    earliest = null;
+  }
+
+  @ProcessElement
+  public void process(ProcessContext context) {
+    outcomes.watch(
+        () -> {
+          int start = chunk.size();
+          writer.accept(toRow.apply(context.element()), chunk);
+          Limits.checkRowBytes(chunk.size() - start);
+        });
+    earliest =
+        earliest == null || context.timestamp().isBefore(earliest) ? context.timestamp() : earliest;
+    if (chunk.size() - header.length >= CHUNK_BYTES) {
+      context.output(take());
+    }
+  }
+
+  @FinishBundle
+  public void finish(FinishBundleContext context) {
+    Instant time = earliest;
+    if (time != null) {
+      context.output(take(), time, GlobalWindow.INSTANCE);
+    }
+  }
+
+  private KV<Integer, byte[]> take() {
+    byte[] rows = chunk.toArray();
+    chunk.truncate(header.length);
+    earliest = null;
+    return KV.of(0, rows);
+  }
+}

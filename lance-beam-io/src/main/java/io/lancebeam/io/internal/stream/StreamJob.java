@@ -1,0 +1,126 @@
+package io.lancebeam.io.internal.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.Failure;
+import io.lancebeam.io.internal.commit.CommitProperties;
+import io.lancebeam.io.internal.job.Input;
+import io.lancebeam.io.internal.job.Job;
+import io.lancebeam.io.internal.job.JobContext;
+import io.lancebeam.io.internal.job.JobOptions;
+import io.lancebeam.io.internal.job.JobResult;
+import io.lancebeam.io.internal.job.Reports;
+import io.lancebeam.io.internal.lance.workaround.Transactions;
+import io.lancebeam.io.internal.report.Outcomes;
+import io.lancebeam.io.internal.report.Plan;
+import io.lancebeam.io.internal.report.TaskResult;
+import io.lancebeam.io.internal.table.TableRef;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.beam.sdk.coders.ByteArrayCoder;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.VarIntCoder;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.windowing.DefaultTrigger;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindows;
+import org.apache.beam.sdk.transforms.windowing.Window;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.PCollection;
+import org.joda.time.Duration;
+
+/**
+ * The stages of a job on an unbounded input: its rows are sealed as batches, the runner makes each
+ * batch durable, and one worker then writes and commits it.
+ */
+public final class StreamJob {
+  private static final Coder<KV<Integer, byte[]>> CODER =
+      KvCoder.of(VarIntCoder.of(), ByteArrayCoder.of());
+
+  private StreamJob() {}
+
+  /** Adds the stages. The steps are those that the plan shows. */
+  public static JobResult expand(
+      Job job, JobOptions options, Input input, List<Plan.Step> steps, BatchWriter writer) {
+    JobContext context = job.context();
+    Errors.require(
+        !job.pipeline().getOptions().getRunner().getSimpleName().contains("Spark"),
+        "Cannot stream into %s on Spark: its Beam runners cannot make a batch durable before it is committed, so a retry could repeat or lose rows. Use Flink or Dataflow, or run a batch job at intervals.",
+        context.table());
+    Duration frequency = requireNonNull(options.triggeringFrequency());
+    Input.FromRows rows = (Input.FromRows) input;
+    Plan plan =
+        Job.logged(
+            new Plan(
+                context.operation()
+                    + " on "
+                    + context.table()
+                    + ", for each batch of "
+                    + frequency.getMillis()
+                    + " ms",
+                Job.plan(context, steps, Map.of()).steps()));
+    PCollection<String> reports =
+        pack(rows.rows(), rows, context.outcomes())
+            .apply("SealBatches", ParDo.of(new SealBatches(context, frequency)))
+            .setCoder(CODER)
+            .apply("MakeDurable", ParDo.of(new MakeDurable()))
+            .setCoder(CODER)
+            .apply(
+                "Commit",
+                ParDo.of(
+                    new CommitBatches(
+                        new BatchCommit(context, rows.columns(), writer, options.indexRefresh()))));
+    return new JobResult(plan, reports, () -> outcome(context, plan), Optional::empty);
+  }
+
+  /** Whether the table is known to have been made by something other than a stream. */
+  public static boolean wasMadeOtherwise(TableRef table) {
+    Transactions.Transaction first = Transactions.read(table, 1);
+    return !first.operation().equals(Transactions.UNKNOWN)
+        && CommitProperties.of(first)
+            .filter(found -> SealedBatch.isOfStream(found.operationId()))
+            .isEmpty();
+  }
+
+  private static <T> PCollection<KV<Integer, byte[]>> pack(
+      PCollection<T> elements, Input.FromRows input, Outcomes outcomes) {
+    return elements
+        .apply(
+            "InOneWindow",
+            Window.<T>into(new GlobalWindows())
+                .triggering(DefaultTrigger.of())
+                .discardingFiredPanes())
+        .apply("PackRows", ParDo.of(new PackStream<>(elements.getToRowFunction(), input, outcomes)))
+        .setCoder(CODER);
+  }
+
+  /** The error that ended the stream, or else its last report. */
+  private static String outcome(JobContext job, Plan plan) {
+    Outcomes outcomes = job.outcomes();
+    outcomes.collect(job.run());
+    outcomes
+        .workerFailure()
+        .filter(Failure::isFinal)
+        .ifPresent(
+            failure -> {
+              throw failure.toException();
+            });
+    return outcomes.report(job.run()).orElseGet(() -> Reports.draft(job, plan, TaskResult.EMPTY));
+  }
+
+  /**
+   * Passes a batch on once a retry would give the same one: on Flink, after the next checkpoint.
+   */
+  private static final class MakeDurable extends DoFn<KV<Integer, byte[]>, KV<Integer, byte[]>> {
+    private static final long serialVersionUID = 1L;
+
+    @ProcessElement
+    @RequiresStableInput
+    public void process(ProcessContext context) {
+      context.output(context.element());
+    }
+  }
+}
