@@ -34,8 +34,10 @@ import org.apache.beam.sdk.extensions.gcp.storage.NoopPathValidator;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.Row;
+import org.joda.time.Duration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -97,20 +99,7 @@ class TranslationTest {
         "alter", p -> p.apply(LanceEvolve.alter(t).widen("v", ColumnType.INT64)));
   }
 
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "create",
-        "overwrite",
-        "append",
-        "add",
-        "composed",
-        "update",
-        "upsert",
-        "compute",
-        "alter"
-      })
-  void becomesABatchJobThatEndsInACommit(String name) throws IOException {
+  private JsonNode translate(Consumer<Pipeline> stages) throws IOException {
     Path template = folder.resolve("job.json");
     String endpoint = "http://127.0.0.1:" + services.getAddress().getPort();
     DataflowPipelineOptions options =
@@ -131,10 +120,51 @@ class TranslationTest {
     options.setPathValidatorClass(NoopPathValidator.class);
     options.setStager(new NoStaging());
     Pipeline p = Pipeline.create(options);
-    jobs().get(name).accept(p);
+    stages.accept(p);
     p.run();
 
-    JsonNode job = new ObjectMapper().readTree(template.toFile());
+    return new ObjectMapper().readTree(template.toFile());
+  }
+
+  @Test
+  void aStreamOfChangesIntoAMergeBecomesAStreamingJob() throws IOException {
+    TestTable copy =
+        TestTable.in(folder, "copy").create("k: string, v: int32", List.of(row("a", 1)));
+    Duration every = Duration.standardSeconds(10);
+    JsonNode job =
+        translate(
+            p ->
+                p.apply(LanceIO.readChanges(table.table()).polling(every))
+                    .apply(
+                        LanceEvolve.merge(copy.table())
+                            .matchingOn("k")
+                            .whenMatchedUpdate()
+                            .withTriggeringFrequency(every)));
+
+    assertThat(job.path("type").asText()).isEqualTo("JOB_TYPE_STREAMING");
+    // Dataflow makes an input stable by a shuffle before it.
+    assertThat(job.path("steps").findValues("user_name"))
+        .map(step -> step.path("value").asText())
+        .anyMatch(step -> step.contains("/MakeDurable/") && step.contains("Materialize input"))
+        .anyMatch(step -> step.contains("/Commit"));
+    assertThat(calls).hasValue(0);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "create",
+        "overwrite",
+        "append",
+        "add",
+        "composed",
+        "update",
+        "upsert",
+        "compute",
+        "alter"
+      })
+  void becomesABatchJobThatEndsInACommit(String name) throws IOException {
+    JsonNode job = translate(jobs().get(name));
     assertThat(job.path("type").asText()).isEqualTo("JOB_TYPE_BATCH");
     assertThat(job.path("steps").findValues("user_name"))
         .map(step -> step.path("value").asText())

@@ -25,8 +25,8 @@ import org.apache.beam.sdk.values.Row;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Embeds a text column with a small model in process, indexes and searches the vectors, and does so
- * again after a text has changed.
+ * Embeds a text column with a small model in process, indexes and searches the vectors, and keeps
+ * them current when a text changes.
  */
 public final class EmbedText {
   private static final Schema NOTE = Schema.builder().addStringField("text").build();
@@ -75,13 +75,11 @@ public final class EmbedText {
         .runAndWait();
 
     LanceEvolve.ComputeColumns embed =
-        LanceEvolve.computeColumns(notes, new Embed()).withInputs("text");
+        LanceEvolve.computeColumns(notes, new Embed())
+            .withInputs("text")
+            .onlyWhereStale("minilm-l6-v2");
     List<WriteReport> reports = new ArrayList<>();
-    reports.add(
-        Example.finish(
-            out,
-            Pipeline.create(options)
-                .apply(embed.withCheckpoints(folder + "/checkpoints", "minilm-l6-v2"))));
+    reports.add(Example.finish(out, Pipeline.create(options).apply(embed)));
     reports.add(
         Example.finish(
             out,
@@ -91,7 +89,7 @@ public final class EmbedText {
                         .withMetric(Metric.COSINE))));
     search(notes, "my dog is ill", out);
 
-    // The job that embeds the changed text also refreshes the index.
+    // The same job then embeds just the changed text, and refreshes the index.
     reports.add(
         Example.finish(
             out,
@@ -100,11 +98,7 @@ public final class EmbedText {
                     LanceEvolve.computeColumn(
                             notes, "text", "'The train is late: snow blocks the line.'")
                         .withFilter("text LIKE 'The train%'"))));
-    reports.add(
-        Example.finish(
-            out,
-            Pipeline.create(options)
-                .apply(embed.withFilter("text LIKE 'The train%'").withIndexRefresh(true))));
+    reports.add(Example.finish(out, Pipeline.create(options).apply(embed.withIndexRefresh(true))));
     search(notes, "winter weather", out);
     return reports;
   }

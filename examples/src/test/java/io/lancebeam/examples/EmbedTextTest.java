@@ -3,6 +3,7 @@ package io.lancebeam.examples;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lancebeam.io.WriteReport;
 import io.lancebeam.testing.TestTable;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
@@ -17,8 +18,10 @@ class EmbedTextTest {
   @Test
   void findsTheNoteOfTheSameMeaning(@TempDir Path folder) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    EmbedText.run(
-        PipelineOptionsFactory.create(), folder.toString(), new PrintStream(out, true, UTF_8));
+    List<WriteReport> reports =
+        EmbedText.run(
+            PipelineOptionsFactory.create(), folder.toString(), new PrintStream(out, true, UTF_8));
+    assertThat(reports.get(reports.size() - 1).getRowsMatched()).hasValue(1);
     assertThat(out.toString(UTF_8))
         .contains(
             "Nearest to \"my dog is ill\": The vet treated a sick puppy.",

@@ -161,4 +161,22 @@ class UpkeepCommandTest {
     assertThat(ended.status()).isEqualTo(2);
     assertThat(table.files()).isEqualTo(before);
   }
+
+  @Test
+  void keepsAColumnCurrentInInstalmentsAndShowsTheChanges() {
+    String[] compute = {
+      "--column=m", "--expression=n * 2", "--onlyStale", "--rowLimit=4", "--skipConflicts"
+    };
+    assertThat(rehearse("compute", compute)).contains("\"rowsRemaining\":2");
+    assertThat(succeed("compute", compute)).containsPattern("rows remaining +0");
+    assertThat(succeed("compute", compute)).contains("nothing to change");
+
+    assertThat(succeed("diff", "--from=2", "--key=k", "--columns=m", "--json").lines())
+        .hasSize(4)
+        .startsWith(
+            "{\"k\":\"k4\",\"m\":null,\"_change_type\":\"update_before\"}",
+            "{\"k\":\"k4\",\"m\":8,\"_change_type\":\"update_after\"}");
+    assertThat(succeed("diff", "--from=0", "--to=1")).contains("insert", "(6 rows)");
+    assertThat(onTable("diff", "--from=9").status()).isEqualTo(2);
+  }
 }

@@ -2,6 +2,7 @@ package io.lancebeam.benchmarks;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lancebeam.benchmarks.current.KeepingCurrent;
 import io.lancebeam.benchmarks.data.Contender;
 import io.lancebeam.benchmarks.data.ScaleCase;
 import io.lancebeam.benchmarks.data.Workload;
@@ -27,6 +28,7 @@ public final class Main {
       benchmarks/run --out=FILE.json [--rows=4000000] [--runs=3] [--workloads=A,B] [--systems=A,B]
                      [--heap=4g] [--quick=true|false] [--peerJvmFlags='FLAG ...']
       benchmarks/run --scale --out=FILE.json [--cases=A,B] [--shrink=1]
+      benchmarks/run --scale=current --out=FILE.json [--shrink=1]
       benchmarks/run --chart=FILE.json --out=FILE.svg
 
         --work=DIR               keeps generated data and logs (default: benchmarks/target/work)
@@ -82,7 +84,16 @@ public final class Main {
     Path work = flags.has("work") ? flags.path("work") : home.resolve("target/work");
     Launcher launcher =
         new Launcher(home, work, flags.words("jvmFlags"), flags.words("peerJvmFlags"));
-    if (flags.has("scale")) {
+    if (flags.text("scale", "").equals("current")) {
+      List<KeepingCurrent.Figure> figures =
+          KeepingCurrent.run(work.resolve("scratch"), flags.number("shrink", 1, 1));
+      Json.write(out, figures);
+      figures.forEach(
+          figure ->
+              System.out.printf(
+                  "%s, %s: %.2f%n", figure.workload(), figure.measure(), figure.value()));
+      return 0;
+    } else if (flags.has("scale")) {
       List<ScaleResult> results =
           new AtScale(launcher, flags.number("shrink", 1, 1))
               .run(flags.choices("cases", ScaleCase.values()), out);

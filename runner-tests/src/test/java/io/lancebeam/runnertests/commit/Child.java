@@ -20,11 +20,12 @@ import org.lance.Dataset;
 
 /**
  * Another JVM, which runs a test's {@code main} and tells on stdout where it is. Its only runner is
- * the DirectRunner.
+ * the DirectRunner, unless it is started {@link #withAllRunners}.
  */
 public final class Child implements AutoCloseable {
   private static final Pattern OTHER_RUNNERS =
-      Pattern.compile("(beam-runners-)?(spark|flink)-.*|beam-sdks-java-extensions-sql.*");
+      Pattern.compile(
+          "(beam-runners-)?(spark|flink)-.*|beam-sdks-java-(extensions-sql|io-kafka).*");
   private static String classpath;
 
   private final Process process;
@@ -33,6 +34,20 @@ public final class Child implements AutoCloseable {
 
   /** A killed JVM leaves Lance's native library in its temporary folder, so it gets its own. */
   public Child(Path folder, String logLevel, Class<?> main, String... arguments)
+      throws IOException {
+    this(classpath(), folder, logLevel, main, arguments);
+  }
+
+  static Child withAllRunners(Path folder, Class<?> main, String... arguments) throws IOException {
+    return new Child(
+        classpath() + File.pathSeparator + System.getProperty("java.class.path"),
+        folder,
+        "error",
+        main,
+        arguments);
+  }
+
+  private Child(String classes, Path folder, String logLevel, Class<?> main, String... arguments)
       throws IOException {
     Path temporary = Files.createTempDirectory(folder, "child");
     List<String> command =
@@ -48,8 +63,10 @@ public final class Child implements AutoCloseable {
                 "--add-opens=java.base/java.nio=ALL-UNNAMED",
                 "-Djava.io.tmpdir=" + temporary,
                 "-Dorg.slf4j.simpleLogger.defaultLogLevel=" + logLevel,
+                "--add-opens=java.base/java.util=ALL-UNNAMED",
+                "--add-opens=java.base/java.lang=ALL-UNNAMED",
                 "-cp",
-                classpath(),
+                classes,
                 main.getName()));
     command.addAll(List.of(arguments));
     log = temporary.resolve("stderr.txt");
@@ -98,6 +115,11 @@ public final class Child implements AutoCloseable {
       throw new AssertionError("The child ended early: " + Files.readString(log));
     }
     return line;
+  }
+
+  /** Fails with its log if the child has ended. */
+  void assertAlive() throws IOException {
+    assertThat(process.isAlive()).as(Files.readString(log)).isTrue();
   }
 
   /** Waits until the child prints this line. */
