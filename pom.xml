@@ -402,6 +402,12 @@
       </modules>
     </profile>
     <profile>
+      <id>expansion</id>
+      <modules>
+        <module>expansion</module>
+      </modules>
+    </profile>
+    <profile>
       <id>dataflow</id>
       <modules>
         <module>dataflow</module>

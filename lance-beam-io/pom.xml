@@ -13,6 +13,7 @@
   <properties>
     <module.name>io.lancebeam.io</module.name>
     <parquet.version>1.17.1</parquet.version>
+    <opendal.version>0.48.2</opendal.version>
   </properties>
 
   <dependencies>
@@ -164,6 +165,38 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
+    </dependency>
+    <!-- For az:// and gs://, with its native library for each platform that Lance has one for. -->
+    <dependency>
+      <groupId>org.apache.opendal</groupId>
+      <artifactId>opendal</artifactId>
+      <version>${opendal.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.opendal</groupId>
+      <artifactId>opendal</artifactId>
+      <version>${opendal.version}</version>
+      <classifier>linux-x86_64</classifier>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.opendal</groupId>
+      <artifactId>opendal</artifactId>
+      <version>${opendal.version}</version>
+      <classifier>linux-aarch_64</classifier>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.opendal</groupId>
+      <artifactId>opendal</artifactId>
+      <version>${opendal.version}</version>
+      <classifier>osx-aarch_64</classifier>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.auth</groupId>
+      <artifactId>google-auth-library-oauth2-http</artifactId>
+      <version>1.40.0</version>
     </dependency>
   </dependencies>
 

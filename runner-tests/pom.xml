@@ -59,13 +59,6 @@
         </exclusion>
       </exclusions>
     </dependency>
-    <!-- Beam's worker needs it, and finds it in its container when it is not embedded. -->
-    <dependency>
-      <groupId>com.github.jbellis</groupId>
-      <artifactId>jamm</artifactId>
-      <version>0.4.0</version>
-      <scope>test</scope>
-    </dependency>
     <dependency>
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
@@ -134,6 +127,21 @@
           <dependency>
             <groupId>org.apache.beam</groupId>
             <artifactId>beam-sdks-java-expansion-service</artifactId>
+            <version>${beam.version}</version>
+          </dependency>
+          <dependency>
+            <groupId>org.apache.beam</groupId>
+            <artifactId>beam-sdks-java-harness</artifactId>
+            <version>${beam.version}</version>
+          </dependency>
+          <dependency>
+            <groupId>org.apache.beam</groupId>
+            <artifactId>beam-runners-java-fn-execution</artifactId>
+            <version>${beam.version}</version>
+          </dependency>
+          <dependency>
+            <groupId>org.apache.beam</groupId>
+            <artifactId>beam-model-job-management</artifactId>
             <version>${beam.version}</version>
           </dependency>
           <dependency>

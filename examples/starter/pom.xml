@@ -31,6 +31,10 @@
       <artifactId>lance-beam-evolve</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.lancebeam</groupId>
+      <artifactId>lance-beam-maintain</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.beam</groupId>
       <artifactId>beam-runners-direct-java</artifactId>
       <scope>runtime</scope>

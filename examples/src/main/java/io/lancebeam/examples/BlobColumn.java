@@ -33,8 +33,9 @@ public final class BlobColumn {
   }
 
   /** See {@link Example#run}. */
-  public static List<WriteReport> run(PipelineOptions options, String folder, PrintStream out) {
-    LanceTable users = LanceTable.at(folder + "/users.lance");
+  public static List<WriteReport> run(
+      PipelineOptions options, Example.Folder folder, PrintStream out) {
+    LanceTable users = folder.table("users");
     Pipeline.create(options)
         .apply(Example.rows(USER, 1, "alpha", 2, "bravo"))
         .apply(LanceIO.write(users).withFormatVersion("2.2"))
@@ -60,7 +61,7 @@ public final class BlobColumn {
     WriteReport added = Example.finish(out, add);
     Example.show(out, "Descriptors, with no byte loaded:", users);
 
-    LanceTable copy = LanceTable.at(folder + "/copy.lance");
+    LanceTable copy = folder.table("copy");
     WriteReport copied =
         Example.finish(
             out,

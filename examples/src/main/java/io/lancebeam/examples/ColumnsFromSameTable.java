@@ -33,8 +33,9 @@ public final class ColumnsFromSameTable {
   }
 
   /** See {@link Example#run}. */
-  public static List<WriteReport> run(PipelineOptions options, String folder, PrintStream out) {
-    LanceTable users = LanceTable.at(folder + "/users.lance");
+  public static List<WriteReport> run(
+      PipelineOptions options, Example.Folder folder, PrintStream out) {
+    LanceTable users = folder.table("users");
     Pipeline.create(options)
         .apply(Example.rows(USER, 1, "alpha", 10, 2, "bravo", 20, 3, "charlie", 30))
         .apply(LanceIO.write(users))

@@ -60,8 +60,9 @@ public final class EmbedText {
   }
 
   /** See {@link Example#run}. */
-  public static List<WriteReport> run(PipelineOptions options, String folder, PrintStream out) {
-    LanceTable notes = LanceTable.at(folder + "/notes.lance");
+  public static List<WriteReport> run(
+      PipelineOptions options, Example.Folder folder, PrintStream out) {
+    LanceTable notes = folder.table("notes");
     Pipeline.create(options)
         .apply(
             Example.rows(

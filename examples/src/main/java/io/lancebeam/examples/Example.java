@@ -8,6 +8,7 @@ import io.lancebeam.io.WriteResult;
 import java.io.PrintStream;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
@@ -20,7 +21,24 @@ import org.jspecify.annotations.Nullable;
 @FunctionalInterface
 public interface Example {
   /** Makes its tables in the folder, prints what happens, and returns each job's report. */
-  List<WriteReport> run(PipelineOptions options, String folder, PrintStream out);
+  List<WriteReport> run(PipelineOptions options, Folder folder, PrintStream out);
+
+  /**
+   * Where an example works.
+   *
+   * @param path for its other files
+   * @param tables names its tables, which may be in a store or a catalog
+   */
+  record Folder(String path, Function<String, LanceTable> tables) {
+    /** With its tables in it. */
+    public static Folder at(String path) {
+      return new Folder(path, name -> LanceTable.at(path + "/" + name + ".lance"));
+    }
+
+    public LanceTable table(String name) {
+      return tables.apply(name);
+    }
+  }
 
   /** Runs an example on a command line of a folder and Beam's flags. */
   static void launch(String[] args, Example example) {
@@ -29,7 +47,7 @@ public interface Example {
     }
     example.run(
         PipelineOptionsFactory.fromArgs(Arrays.copyOfRange(args, 1, args.length)).create(),
-        args[0],
+        Folder.at(args[0]),
         System.out);
   }
 

@@ -43,8 +43,9 @@ public final class GrowSchema {
   }
 
   /** See {@link Example#run}. */
-  public static List<WriteReport> run(PipelineOptions options, String folder, PrintStream out) {
-    LanceTable contacts = LanceTable.at(folder + "/contacts.lance");
+  public static List<WriteReport> run(
+      PipelineOptions options, Example.Folder folder, PrintStream out) {
+    LanceTable contacts = folder.table("contacts");
     Pipeline.create(options)
         .apply(contacts(CONTACT, 1, 30))
         .apply(LanceIO.write(contacts))

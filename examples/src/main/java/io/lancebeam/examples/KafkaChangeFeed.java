@@ -68,7 +68,7 @@ public final class KafkaChangeFeed {
         args,
         (options, folder, out) -> {
           Pipeline p = Pipeline.create(options);
-          return List.of(Example.finish(out, merge(changes(p), stock(folder))));
+          return List.of(Example.finish(out, merge(changes(p), stock(folder.path()))));
         });
   }
 

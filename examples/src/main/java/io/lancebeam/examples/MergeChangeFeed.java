@@ -49,8 +49,9 @@ public final class MergeChangeFeed {
   }
 
   /** See {@link Example#run}. */
-  public static List<WriteReport> run(PipelineOptions options, String folder, PrintStream out) {
-    LanceTable stock = LanceTable.at(folder + "/stock.lance");
+  public static List<WriteReport> run(
+      PipelineOptions options, Example.Folder folder, PrintStream out) {
+    LanceTable stock = folder.table("stock");
     Pipeline.create(options)
         .apply(
             Example.rows(

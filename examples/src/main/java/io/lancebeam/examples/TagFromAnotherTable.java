@@ -30,9 +30,10 @@ public final class TagFromAnotherTable {
   }
 
   /** See {@link Example#run}. */
-  public static List<WriteReport> run(PipelineOptions options, String folder, PrintStream out) {
-    LanceTable a = LanceTable.at(folder + "/a.lance");
-    LanceTable b = LanceTable.at(folder + "/b.lance");
+  public static List<WriteReport> run(
+      PipelineOptions options, Example.Folder folder, PrintStream out) {
+    LanceTable a = folder.table("a");
+    LanceTable b = folder.table("b");
     Pipeline setUp = Pipeline.create(options);
     setUp
         .apply(

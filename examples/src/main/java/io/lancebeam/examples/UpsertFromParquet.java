@@ -45,18 +45,19 @@ public final class UpsertFromParquet {
   }
 
   /** See {@link Example#run}. The folder must be local. */
-  public static List<WriteReport> run(PipelineOptions options, String folder, PrintStream out) {
-    LanceTable customers = LanceTable.at(folder + "/customers.lance");
+  public static List<WriteReport> run(
+      PipelineOptions options, Example.Folder folder, PrintStream out) {
+    LanceTable customers = folder.table("customers");
     Pipeline.create(options)
         .apply(Example.rows(CUSTOMER, 1L, "Ada", "1 Old Road", 2L, "Bo", "2 Old Road"))
         .apply(LanceIO.write(customers))
         .runAndWait();
-    writeMoves(Path.of(folder, "moves"));
+    writeMoves(Path.of(folder.path(), "moves"));
 
     LanceEvolve.WriteColumns merge =
         LanceEvolve.upsert(customers)
             .matchingOn("customerId")
-            .from(DataSource.parquet(folder + "/moves"));
+            .from(DataSource.parquet(folder.path() + "/moves"));
     WriteReport first = Example.finish(out, Pipeline.create(options).apply(merge));
     WriteReport again = Example.finish(out, Pipeline.create(options).apply(merge));
     Example.show(out, "Customers:", customers);

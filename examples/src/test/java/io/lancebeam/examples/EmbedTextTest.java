@@ -20,7 +20,9 @@ class EmbedTextTest {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     List<WriteReport> reports =
         EmbedText.run(
-            PipelineOptionsFactory.create(), folder.toString(), new PrintStream(out, true, UTF_8));
+            PipelineOptionsFactory.create(),
+            Example.Folder.at(folder.toString()),
+            new PrintStream(out, true, UTF_8));
     assertThat(reports.get(reports.size() - 1).getRowsMatched()).hasValue(1);
     assertThat(out.toString(UTF_8))
         .contains(

@@ -1,8 +1,7 @@
 package io.lancebeam.command;
 
+import io.lancebeam.expansion.LoopbackServer;
 import java.io.IOException;
-import org.apache.beam.sdk.expansion.service.ExpansionServer;
-import org.apache.beam.sdk.expansion.service.ExpansionService;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -15,8 +14,6 @@ import picocli.CommandLine.Option;
     },
     footer = "  lance-beam expansion-service --port=8097")
 final class ExpansionServiceCommand extends Subcommand {
-  /** Beam's own entry point listens on every interface, and serves files to whoever asks. */
-  private static final String HOST = "127.0.0.1";
 
   @Mixin TableFlags.Ignored ignored = new TableFlags.Ignored();
 
@@ -32,11 +29,11 @@ final class ExpansionServiceCommand extends Subcommand {
       throw new UsageException("--port must be from 0 to 65535.");
     }
     try {
-      ExpansionService service =
-          new ExpansionService(BeamFlags.options(call.beamFlags(), "DirectRunner"));
       call.out()
           .println(
-              "Listening on " + HOST + ":" + ExpansionServer.create(service, HOST, port).getPort());
+              "Listening on "
+                  + LoopbackServer.start(
+                      BeamFlags.options(call.beamFlags(), "DirectRunner"), port));
       call.out().flush();
       Thread.currentThread().join();
     } catch (IOException e) {

@@ -45,7 +45,7 @@ import picocli.CommandLine.Command;
       "  lance-beam import --table=items.lance --source=items.csv",
       "  lance-beam add-columns --table=items.lance --source=tags.csv --key=id --columns=tag",
       "  lance-beam show --table=items.lance",
-      "%nA table is a folder, or an s3:// or gs:// location with --storageOptions.",
+      "%nA table is a folder, or an s3://, gs:// or az:// location with --storageOptions.",
       "Run lance-beam COMMAND --help for a command's flags and an example."
     })
 final class RootCommand {}

@@ -14,7 +14,7 @@ final class TableFlags {
       names = "--table",
       required = true,
       paramLabel = "TABLE",
-      description = "The table: a folder, or an s3:// or gs:// location.")
+      description = "The table: a folder, or an s3://, gs:// or az:// location.")
   String name = "";
 
   @Option(

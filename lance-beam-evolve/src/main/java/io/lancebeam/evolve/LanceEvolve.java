@@ -263,6 +263,14 @@ public final class LanceEvolve {
     }
 
     /**
+     * States the table's columns that the input's values were computed from, where this pipeline
+     * did not read them itself. Another writer's change to one of them is then a conflict.
+     */
+    public WriteColumns withColumnsRead(String... columns) {
+      return with(job().withReads(List.of(columns)));
+    }
+
+    /**
      * Lets a rerun reuse the fragments that a failed run finished.
      *
      * @param location a folder that all workers reach, with the table's storage options

@@ -20,10 +20,10 @@ import org.jspecify.annotations.Nullable;
  * p.apply(LanceIO.write(items).from(DataSource.csv("exports/items.csv")));
  * }</pre>
  *
- * <p>A location is a file, a folder or a glob, local or at {@code s3://} or {@code gs://}. Columns
- * are found by name, in another letter case if need be, and folders named {@code key=value} give a
- * column too. A file that changes while the job runs fails it. The folder of a Delta Lake, Iceberg,
- * Hudi or Paimon table is refused, since it keeps deleted rows.
+ * <p>A location is a file, a folder or a glob, local or at {@code s3://}, {@code gs://} or {@code
+ * az://}. Columns are found by name, in another letter case if need be, and folders named {@code
+ * key=value} give a column too. A file that changes while the job runs fails it. The folder of a
+ * Delta Lake, Iceberg, Hudi or Paimon table is refused, since it keeps deleted rows.
  */
 @AutoValue
 public abstract class DataSource implements Serializable {

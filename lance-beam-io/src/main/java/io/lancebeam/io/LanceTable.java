@@ -35,7 +35,9 @@ public final class LanceTable implements Serializable {
     this.name = name;
   }
 
-  /** The table in a local folder, or at an {@code s3://} or {@code gs://} location. */
+  /**
+   * The table in a local folder, or at an {@code s3://}, {@code gs://} or {@code az://} location.
+   */
   public static LanceTable at(String location) {
     return new LanceTable(
         new TableName(Storage.normalize(location), null, Storage.AMBIENT, "", "", 0));
@@ -43,6 +45,7 @@ public final class LanceTable implements Serializable {
 
   /**
    * The table that a Lance namespace knows by an id, which is looked up when a pipeline is built.
+   * Credentials that it vends with an expiry are renewed by each worker.
    *
    * <pre>{@code LanceTable.inNamespace("dir", Map.of("root", "/data/lake"), List.of("items"));}
    * </pre>

@@ -72,7 +72,8 @@ class ArchitectureTest {
 
   @Test
   void theLayersOfMaintainDependDownwards() {
-    assertLayers("io.lancebeam.maintain", "", "internal.(compact|cleanup|undo|export)");
+    assertLayers(
+        "io.lancebeam.maintain", "internal.provider", "", "internal.(compact|cleanup|undo|export)");
   }
 
   /**

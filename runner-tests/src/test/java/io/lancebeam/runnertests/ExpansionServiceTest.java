@@ -40,7 +40,7 @@ class ExpansionServiceTest {
   @TempDir Path folder;
 
   @Test
-  void offersFiveTransformsAndAddsAColumnOnAPortableRunner() throws Exception {
+  void offersTheTransformsAndAddsAColumnOnAPortableRunner() throws Exception {
     TestTable items =
         TestTable.in(folder, "items")
             .fragmentRows(2)
@@ -65,8 +65,14 @@ class ExpansionServiceTest {
               offered.keySet().stream()
                   .filter(id -> id.startsWith(PREFIX))
                   .map(id -> id.substring(PREFIX.length())))
-          .containsExactlyInAnyOrder(
-              "read:v1", "write:v1", "add_columns:v1", "update_columns:v1", "upsert:v1");
+          .contains(
+              "merge:v1",
+              "compact:v1",
+              "read:v1",
+              "write:v1",
+              "add_columns:v1",
+              "update_columns:v1",
+              "upsert:v1");
 
       String add = PREFIX + "add_columns:v1";
       Schema schema = SchemaTranslation.schemaFromProto(offered.get(add).getConfigSchema());

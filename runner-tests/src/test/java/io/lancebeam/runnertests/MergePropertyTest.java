@@ -10,6 +10,7 @@ import io.lancebeam.evolve.JoinStrategy;
 import io.lancebeam.evolve.LanceEvolve;
 import io.lancebeam.evolve.MergeRows;
 import io.lancebeam.evolve.Rewrite;
+import io.lancebeam.examples.Example;
 import io.lancebeam.examples.MergeChangeFeed;
 import io.lancebeam.io.ColumnType;
 import io.lancebeam.io.LanceIO;
@@ -156,7 +157,7 @@ class MergePropertyTest {
             .replaceFirst("(?s).*```sql(.*?)```.*", "$1");
     MergeChangeFeed.run(
         Stage.pipeline().getOptions(),
-        folder.toString(),
+        Example.Folder.at(folder.toString()),
         new PrintStream(OutputStream.nullOutputStream()));
     List<List<Object>> rows = new ArrayList<>();
 

@@ -68,7 +68,9 @@ class ScenariosTest {
 
   private List<WriteReport> run(Example example) {
     return example.run(
-        runner.options(), folder.toString(), new PrintStream(OutputStream.nullOutputStream()));
+        runner.options(),
+        Example.Folder.at(folder.toString()),
+        new PrintStream(OutputStream.nullOutputStream()));
   }
 
   private TestTable a() {

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lancebeam.io.LanceTable;
 import io.lancebeam.io.internal.table.TableRef;
 import io.lancebeam.runnertests.s3.S3;
+import io.lancebeam.runnertests.stores.Azure;
+import io.lancebeam.runnertests.stores.Rest;
 import io.lancebeam.testing.TestTable;
 import java.nio.file.Path;
 import java.util.List;
@@ -17,7 +19,9 @@ enum Place {
   BRANCH,
   NAMESPACE,
   MANAGED_NAMESPACE,
-  S3_BUCKET;
+  REST_NAMESPACE,
+  S3_BUCKET,
+  AZURE_CONTAINER;
 
   /** The {@link Stage} table, as other writers reach it and as our jobs name it. */
   record Table(TestTable plain, LanceTable named) {
@@ -27,10 +31,19 @@ enum Place {
   }
 
   Table fill(Path folder) {
+    if (this == REST_NAMESPACE) {
+      Rest server = Rest.server();
+      String name = Rest.newName();
+      TestTable table = TestTable.in(server.root(), name);
+      Stage.fill(table);
+      return new Table(table, Rest.table(server.uri(), name));
+    }
     TestTable table =
         this == S3_BUCKET
             ? new TestTable(S3.newFolder() + "/t.lance", S3.options())
-            : TestTable.in(folder, "t");
+            : this == AZURE_CONTAINER
+                ? new TestTable(Azure.newFolder() + "/t.lance", Azure.options())
+                : TestTable.in(folder, "t");
     if (this == BRANCH) {
       table.fragmentRows(4).create(Stage.COLUMNS, TestTable.rows(Stage.ROWS - 1, Stage::rowOf));
       table.change(dataset -> dataset.createBranch("trial", Ref.ofMain(1)).close());

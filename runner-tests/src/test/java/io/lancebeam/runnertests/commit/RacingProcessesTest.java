@@ -2,13 +2,17 @@ package io.lancebeam.runnertests.commit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lancebeam.io.LanceTable;
 import io.lancebeam.io.WriteReport;
 import io.lancebeam.io.internal.table.TableRef;
 import io.lancebeam.runnertests.s3.S3;
+import io.lancebeam.runnertests.stores.Azure;
+import io.lancebeam.runnertests.stores.Rest;
 import io.lancebeam.testing.TestTable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -26,16 +30,26 @@ class RacingProcessesTest {
   private static final int PROCESSES = Integer.getInteger("processes", 6);
   private static final String READY = "READY";
 
-  private static final List<TestTable> TABLES = new ArrayList<>();
+  private static final Map<Place, TestTable> TABLES = new EnumMap<>(Place.class);
 
   /** Each appends two rows. In between, ours add a column and the others delete a row. */
   public static void main(String[] arguments) {
     int number = Integer.parseInt(arguments[0]);
     List<List<Runnable>> races =
         Stream.of(arguments)
-            .skip(1)
-            .map(uri -> new TestTable(uri, uri.startsWith("s3:") ? S3.options() : Map.of()))
-            .map(table -> isPlain(number) ? plain(table, number) : ours(table, number))
+            .skip(2)
+            .map(
+                uri ->
+                    new TestTable(
+                        uri,
+                        uri.startsWith("s3:")
+                            ? S3.options()
+                            : uri.startsWith("az:") ? Azure.options() : Map.of()))
+            .map(
+                table ->
+                    isPlain(number)
+                        ? plain(table, number)
+                        : ours(named(table, arguments[1]), number))
             .toList();
     System.out.println(READY);
     Child.waitForParent();
@@ -58,8 +72,14 @@ class RacingProcessesTest {
     return number < Stage.ROWS ? number : 100 + number;
   }
 
-  private static List<Runnable> ours(TestTable table, int number) {
-    TableRef ref = table.table().name().locate();
+  private static LanceTable named(TestTable table, String namespace) {
+    return table.uri().contains("/rest-namespace")
+        ? Rest.table(namespace, table.uri().replaceAll(".*/|\\.lance$", ""))
+        : table.table();
+  }
+
+  private static List<Runnable> ours(LanceTable table, int number) {
+    TableRef ref = table.name().locate();
     return Stream.of(
             PendingCommit.appending(ref, 100 + number),
             PendingCommit.adding(ref, "x" + number, id -> id * 100 + number),
@@ -99,18 +119,24 @@ class RacingProcessesTest {
     }
   }
 
-  /** Starting the JVMs costs more than their work, so they race on both tables side by side. */
+  /** Starting the JVMs costs more than their work, so they race on all tables side by side. */
   @BeforeAll
   static void race(@TempDir Path folder) throws IOException {
-    TABLES.add(Place.DISK.fill(folder).plain());
-    if (System.getenv("LANCE_BEAM_S3_ENDPOINT") != null) {
-      TABLES.add(Place.S3_BUCKET.fill(folder).plain());
-    }
+    Stream.of(Place.DISK, Place.REST_NAMESPACE, Place.S3_BUCKET, Place.AZURE_CONTAINER)
+        .filter(
+            place -> place != Place.S3_BUCKET || System.getenv("LANCE_BEAM_S3_ENDPOINT") != null)
+        .filter(
+            place ->
+                place != Place.AZURE_CONTAINER
+                    || System.getenv("LANCE_BEAM_AZURE_ENDPOINT") != null)
+        .forEach(place -> TABLES.put(place, place.fill(folder).plain()));
     List<Child> children = new ArrayList<>();
     try {
       for (int number = 0; number < PROCESSES; number++) {
         String[] arguments =
-            Stream.concat(Stream.of(Integer.toString(number)), TABLES.stream().map(TestTable::uri))
+            Stream.concat(
+                    Stream.of(Integer.toString(number), Rest.server().uri()),
+                    TABLES.values().stream().map(TestTable::uri))
                 .toArray(String[]::new);
         children.add(new Child(folder, "error", RacingProcessesTest.class, arguments));
       }
@@ -132,13 +158,24 @@ class RacingProcessesTest {
 
   @Test
   void nothingIsLostOnDisk() {
-    assertNothingLost(TABLES.get(0));
+    assertNothingLost(TABLES.get(Place.DISK));
+  }
+
+  @Test
+  void nothingIsLostThroughARestNamespace() {
+    assertNothingLost(TABLES.get(Place.REST_NAMESPACE));
+  }
+
+  @Test
+  void nothingIsLostOnAzure() {
+    Azure.options(); // Skips the test where there is no server.
+    assertNothingLost(TABLES.get(Place.AZURE_CONTAINER));
   }
 
   @Test
   void nothingIsLostOnS3() {
     S3.options(); // Skips the test where there is no server.
-    assertNothingLost(TABLES.get(1));
+    assertNothingLost(TABLES.get(Place.S3_BUCKET));
   }
 
   private static void assertNothingLost(TestTable table) {

@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.lance.Dataset;
 
 /** The bundled jar under spark-submit, on the cluster that {@code .ci/spark-cluster} starts. */
 class SparkClusterTest {
@@ -76,6 +77,44 @@ class SparkClusterTest {
             rows(ROWS, i -> row("k" + i, i % 3 == 0 ? fresh + i : i % 2 == 0 ? "old" + i : null)));
   }
 
+  @Test
+  @Timeout(value = 10, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void mergesIndexesAndCompacts() throws Exception {
+    String master =
+        Surroundings.variable("LANCE_BEAM_SPARK_MASTER", "run the build under .ci/spark-cluster");
+    TestTable table =
+        new TestTable(S3.newFolder() + "/t.lance", S3.options())
+            .fragmentRows(100)
+            .create(TAGS, rows(400, i -> row("k" + i, "old")));
+    String feed =
+        S3.parquet(folder, TAGS, List.of(row("k1", "new"), row("k200", null), row("k999", "new")));
+    List<String> name = List.of("--table=" + table.uri());
+
+    submit(
+        master,
+        "merge",
+        feed,
+        List.of(name.get(0), "--key=biz_key", "--deleteIf=source.tag_0 IS NULL"),
+        null);
+    assertThat(
+            submit(
+                master,
+                "index",
+                null,
+                List.of(name.get(0), "--column=tag_0", "--type=btree"),
+                null))
+        .contains("\"rowsIndexed\":400");
+    assertThat(submit(master, "compact", null, name, null)).contains("\"committed\":true");
+
+    assertThat(table.readWhere("tag_0 = 'new'", "biz_key"))
+        .containsExactlyInAnyOrder(row("k1"), row("k999"));
+    assertThat(table.readWhere("tag_0 = 'old'", "biz_key"))
+        .hasSize(398)
+        .doesNotContain(row("k200"));
+    assertThat(table.<Integer>get(dataset -> dataset.getFragments().size())).isEqualTo(1);
+    assertThat(table.<List<String>>get(Dataset::listIndexes)).containsOnly("tag_0_idx");
+  }
+
   /**
    * Runs a command as the manual says, kills an executor at a line of the log, and returns the log.
    */
@@ -109,11 +148,13 @@ class SparkClusterTest {
                 jar,
                 command,
                 "--json",
-                "--source=" + source,
                 S3.options().entrySet().stream()
                     .map(Object::toString)
                     .collect(Collectors.joining(",", "--storageOptions=", ""))));
     words.addAll(flags);
+    if (source != null) {
+      words.add("--source=" + source);
+    }
     Process driver =
         new ProcessBuilder(words).directory(folder.toFile()).redirectErrorStream(true).start();
     try (BufferedReader lines = driver.inputReader(UTF_8)) {

@@ -46,10 +46,11 @@ final class ServiceCalls {
     server.start();
     try {
       String url = "http://127.0.0.1:" + server.getAddress().getPort() + "/?";
-      int rows = Math.max(8, 600 / shrink);
+      // Both runs take about as long, so that neither is mostly the job's start and its last retry.
+      int rows = Math.max(8, 400 / shrink);
       rowsPerSecond(scratch.resolve("warm.lance"), url, 8, 8);
       double one = rowsPerSecond(scratch.resolve("one.lance"), url, rows, 1);
-      double many = rowsPerSecond(scratch.resolve("many.lance"), url, rows, 32);
+      double many = rowsPerSecond(scratch.resolve("many.lance"), url, 16 * rows, 32);
       return List.of(
           new Figure("calls", "rows a second, 1 in flight", one),
           new Figure("calls", "rows a second, 32 in flight", many),

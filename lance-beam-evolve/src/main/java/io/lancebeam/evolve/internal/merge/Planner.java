@@ -263,7 +263,12 @@ record Planner(Job job, PInput input, SourceJob options, Statement statement) {
 
   private MergePlan plan(Input rows, Statement.Bound bound, Locator locator, Validation located) {
     Matching matching = matching();
-    Commit commit = bound.commit().reading(matching.tableKeys()).reading(job.reads());
+    Commit commit =
+        bound
+            .commit()
+            .reading(matching.tableKeys())
+            .reading(job.reads())
+            .reading(Column.names(job.table().columns(options.reads())));
     String recipe =
         Arrays.asList(
                 matching.tableKeys(), matching.sourceKeys(), matching.greatest(), rows.identity())

@@ -35,6 +35,7 @@ public abstract class SourceJob implements Serializable {
         .options(JobOptions.of(table))
         .matching(Matching.NONE)
         .minimumCoverage(0)
+        .reads(List.of())
         .build();
   }
 
@@ -46,6 +47,9 @@ public abstract class SourceJob implements Serializable {
   public abstract @Nullable SourceSpec source();
 
   abstract double minimumCoverage();
+
+  /** The table's columns that the source was computed from, elsewhere than in this pipeline. */
+  abstract List<String> reads();
 
   abstract Checkpoints.@Nullable Request checkpoint();
 
@@ -62,6 +66,8 @@ public abstract class SourceJob implements Serializable {
     abstract Builder source(SourceSpec source);
 
     abstract Builder minimumCoverage(double share);
+
+    abstract Builder reads(List<String> columns);
 
     abstract Builder checkpoint(Checkpoints.Request request);
 
@@ -90,6 +96,10 @@ public abstract class SourceJob implements Serializable {
 
   public SourceJob withCheckpoints(String location, String version) {
     return toBuilder().checkpoint(new Checkpoints.Request(location, version)).build();
+  }
+
+  public SourceJob withReads(List<String> columns) {
+    return toBuilder().reads(columns).build();
   }
 
   public SourceJob withUnmatchedFolder(String folder) {

@@ -3,6 +3,7 @@ package io.lancebeam.io.internal.job;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.Vocabulary;
 import io.lancebeam.io.internal.catalog.TableName;
 import io.lancebeam.io.internal.lance.OpenTable;
 import io.lancebeam.io.internal.report.Launcher;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
@@ -50,6 +52,7 @@ public final class PipelineContext implements SourceSpec.Tables {
   private @Nullable Launcher launcher;
   private final Set<String> notes = new LinkedHashSet<>();
   private long bytesScanned;
+  private Vocabulary vocabulary = Vocabulary.JAVA;
 
   private PipelineContext(PipelineOptions options) {
     this.options = options;
@@ -155,7 +158,8 @@ public final class PipelineContext implements SourceSpec.Tables {
     }
   }
 
-  Set<String> reads(Snapshot snapshot) {
+  /** The columns that the pipeline has read from a snapshot. */
+  public Set<String> reads(Snapshot snapshot) {
     return reads.getOrDefault(snapshot.toString(), Set.of());
   }
 
@@ -214,6 +218,18 @@ public final class PipelineContext implements SourceSpec.Tables {
     if (launcher == null) {
       launcher = Launcher.register(folder, stated == null);
     }
-    return new Outcomes(folder, storage);
+    return new Outcomes(folder, storage, vocabulary);
+  }
+
+  /** Builds stages whose errors, now and on workers, are in these words. */
+  public <T> T speaking(Vocabulary words, Supplier<T> stages) {
+    vocabulary = words;
+    try {
+      return stages.get();
+    } catch (RuntimeException e) {
+      throw words.translate(e);
+    } finally {
+      vocabulary = Vocabulary.JAVA;
+    }
   }
 }

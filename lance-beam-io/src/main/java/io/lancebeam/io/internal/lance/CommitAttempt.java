@@ -79,7 +79,7 @@ public final class CommitAttempt {
     try (Dataset committed =
         handler
             .configure(commit)
-            .writeParams(table.storage().options())
+            .writeParams(table.storage().current())
             .maxRetries(1)
             .execute(transaction)) {
       return committed.version();
@@ -96,7 +96,7 @@ public final class CommitAttempt {
             .orElseThrow(() -> new FileNotFoundException(base + " was not found"));
     ReadOptions options =
         new ReadOptions.Builder()
-            .setStorageOptions(table.storage().options())
+            .setStorageOptions(table.storage().current())
             .setSerializedManifest(ByteBuffer.allocateDirect(manifest.length).put(manifest).flip())
             .build();
     return handler

@@ -87,7 +87,7 @@ final class CompareAndSwap implements CommitHandler, LanceNamespace {
     return new DescribeTableResponse()
         .location(table.folder())
         .managedVersioning(true)
-        .storageOptions(table.storage().options());
+        .storageOptions(table.storage().current());
   }
 
   /** With none listed, Lance looks for the newest version in the table's folder. */

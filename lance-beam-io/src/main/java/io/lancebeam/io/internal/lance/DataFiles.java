@@ -176,6 +176,6 @@ public final class DataFiles {
 
   private static LanceFileReader open(TableRef table, NewFile file) throws IOException {
     return LanceFileReader.open(
-        table.dataFile(file.name()), table.storage().options(), Native.allocator());
+        table.dataFile(file.name()), table.storage().current(), Native.allocator());
   }
 }

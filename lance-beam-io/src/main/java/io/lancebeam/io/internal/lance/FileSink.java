@@ -27,7 +27,6 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.beam.sdk.metrics.Counter;
 import org.apache.beam.sdk.metrics.Metrics;
-import org.lance.Fragment;
 import org.lance.FragmentMetadata;
 
 /**
@@ -66,9 +65,7 @@ final class FileSink implements BatchSink {
 
   private List<FragmentMetadata> write(Schema schema) {
     try (ArrowArrayStream stream = BatchStream.export(schema, this::take)) {
-      return Fragment.write()
-          .datasetUri(table.folder())
-          .storageOptions(table.storage().options())
+      return CredentialFeed.write(table)
           .allocator(Native.allocator())
           .data(stream)
           .dataStorageVersion(format.version())

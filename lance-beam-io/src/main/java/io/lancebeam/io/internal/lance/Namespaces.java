@@ -57,7 +57,8 @@ public final class Namespaces {
         namespace -> {
           try {
             DescribeTableResponse found =
-                namespace.describeTable(new DescribeTableRequest().id(table.id()));
+                namespace.describeTable(
+                    new DescribeTableRequest().id(table.id()).vendCredentials(true));
             return Optional.of(
                 new Entry(
                     found.getLocation(), found.getManagedVersioning(), found.getStorageOptions()));
@@ -72,11 +73,24 @@ public final class Namespaces {
         call(
             "declare",
             table,
-            namespace -> namespace.declareTable(new DeclareTableRequest().id(table.id())));
+            namespace ->
+                namespace.declareTable(
+                    new DeclareTableRequest().id(table.id()).vendCredentials(true)));
     return new Entry(made.getLocation(), made.getManagedVersioning(), made.getStorageOptions());
   }
 
-  private static TableRef located(NamespaceTable table, Storage given, Entry entry) {
+  /** The storage options that the namespace gives for the table now. */
+  static Map<String, String> storageOptions(NamespaceTable table) {
+    return storageOptions(
+        table,
+        find(table)
+            .orElseThrow(
+                () ->
+                    Errors.invalid(
+                        "The table %s is gone, so its credentials cannot be renewed.", table)));
+  }
+
+  private static Map<String, String> storageOptions(NamespaceTable table, Entry entry) {
     Map<String, String> options = new HashMap<>();
     table
         .properties()
@@ -88,11 +102,22 @@ public final class Namespaces {
               }
             });
     options.putAll(Objects.requireNonNullElse(entry.options(), Map.of()));
-    options.putAll(given.options());
+    return options;
+  }
+
+  private static TableRef located(NamespaceTable table, Storage given, Entry entry) {
+    Map<String, String> options = storageOptions(table, entry);
+    Storage storage;
+    if (options.containsKey(VendedCredentials.EXPIRY)) {
+      storage = new Storage(given.options(), VendedCredentials.starting(table, options));
+    } else {
+      options.putAll(given.options());
+      storage = new Storage(options);
+    }
     return new TableRef(
         Storage.tableFolder(Storage.normalize(entry.location())),
         "",
-        new Storage(options),
+        storage,
         Boolean.TRUE.equals(entry.managed()) ? table : null);
   }
 

@@ -57,13 +57,13 @@ public final class OpenTable implements AutoCloseable {
 
   /** A fresh handle on the newest version, unless there is no table. */
   public static Optional<OpenTable> latest(TableRef table) {
-    if (table.uri().startsWith("s3://")) {
+    if (!Storage.isLocal(table.uri()) && Storage.canCopyIfAbsent(table.uri())) {
       // Our own client gives up on a dead endpoint much sooner than Lance does.
       table.storage().stat(table.folder() + "/_versions");
     }
     Map<String, String> options =
         new HashMap<>(Storage.isLocal(table.uri()) ? Map.of() : IMPATIENT);
-    options.putAll(table.storage().options());
+    options.putAll(table.storage().current());
     ReadOptions.Builder read = new ReadOptions.Builder().setStorageOptions(options);
     Optional<Long> managed = table.managedBy().flatMap(Namespaces::newestVersion);
     if (managed.isEmpty()) {
@@ -100,7 +100,7 @@ public final class OpenTable implements AutoCloseable {
   public static Optional<OpenTable> at(TableRef table, long version) {
     return open(
         table,
-        new ReadOptions.Builder().setStorageOptions(table.storage().options()).setVersion(version));
+        new ReadOptions.Builder().setStorageOptions(table.storage().current()).setVersion(version));
   }
 
   /** Whether a version's number now belongs to a table that was made in its place. */
@@ -121,9 +121,8 @@ public final class OpenTable implements AutoCloseable {
       return Optional.of(
           new OpenTable(
               table,
-              Dataset.open()
+              CredentialFeed.open(table)
                   .allocator(allocator)
-                  .uri(table.folder())
                   .readOptions(options.build())
                   .build()));
     } catch (Exception e) { // Lance throws IOException without declaring it.

@@ -96,16 +96,12 @@ final class Projections {
     byte[] manifest = ManifestFields.withOnly(key.snapshot(), key.fieldIds());
     ReadOptions options =
         new ReadOptions.Builder()
-            .setStorageOptions(table.storage().options())
+            .setStorageOptions(table.storage().current())
             .setMetadataCacheSizeBytes(64 << 20)
             .setSerializedManifest(ByteBuffer.allocateDirect(manifest.length).put(manifest).flip())
             .build();
     Dataset dataset =
-        Dataset.open()
-            .allocator(Native.allocator())
-            .uri(table.folder())
-            .readOptions(options)
-            .build();
+        CredentialFeed.open(table).allocator(Native.allocator()).readOptions(options).build();
     Projection projection = new Projection(dataset, Optional.empty());
     CLEANER.register(projection, dataset::close);
     return projection;

@@ -46,7 +46,7 @@ public enum Refs {
 
     @Override
     void create(Dataset table, String name, Ref version, Storage storage) {
-      Map<String, String> options = storage.options();
+      Map<String, String> options = storage.current();
       (options.isEmpty()
               ? table.createBranch(name, version)
               : table.createBranch(name, version, options))

@@ -2,55 +2,144 @@ package io.lancebeam.io.internal.provider;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import io.lancebeam.io.LanceTable;
 import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.InvalidInput;
+import io.lancebeam.io.internal.Vocabulary;
+import io.lancebeam.io.internal.job.PipelineContext;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.schemas.Schema.FieldType;
+import org.apache.beam.sdk.schemas.transforms.SchemaTransform;
 import org.apache.beam.sdk.schemas.transforms.SchemaTransformProvider;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionRowTuple;
 import org.apache.beam.sdk.values.Row;
 
-/** What all providers share: their identifier, and the fields that name the table. */
-public abstract class Provider implements SchemaTransformProvider {
+/**
+ * A schema transform over a Java builder. Its fields are those that name the table, those of its
+ * own, and the {@link Options} that the builder has.
+ */
+public abstract class Provider<T> implements SchemaTransformProvider {
   static final String OUTPUT = "output";
 
   private static final List<Schema.Field> NAME =
       List.of(
-          Schema.Field.of("table", FieldType.STRING)
-              .withDescription("The table's location, or with a namespace its id, joined by dots."),
-          Schema.Field.nullable("namespace", FieldType.STRING)
-              .withDescription("The kind of Lance namespace that knows the table, such as dir."),
-          Schema.Field.nullable(
-                  "namespace_options", FieldType.map(FieldType.STRING, FieldType.STRING))
-              .withDescription("The namespace's properties, such as root."));
-  private static final List<Setting<LanceTable>> TABLE =
-      List.of(
-          Setting.map(
-              "storage_options", "Lance's storage options.", LanceTable::withStorageOptions),
-          Setting.text("branch", "An existing branch.", LanceTable::onBranch));
+          required(
+              "table",
+              FieldType.STRING,
+              "The table's location, or with a namespace its id, joined by dots."),
+          optional(
+              "namespace",
+              FieldType.STRING,
+              "The kind of Lance namespace that knows the table, such as dir or rest."),
+          optional(
+              "namespace_options",
+              FieldType.map(FieldType.STRING, FieldType.STRING),
+              "The namespace's properties, such as root or uri."));
+
+  /** What messages name, beside the options. */
+  private static final Map<String, String> OTHER_WORDS =
+      Map.of(
+          "from",
+          "source",
+          "--source",
+          "source",
+          "addColumns",
+          "add_columns",
+          "updateColumns",
+          "update_columns",
+          "readWithRowAddress",
+          "a read with row_address");
 
   private final String name;
   private final String description;
-  private final List<Schema.Field> fields;
+  private final Class<T> builder;
 
-  Provider(String name, String description, List<List<Schema.Field>> fields) {
+  protected Provider(String name, String description, Class<T> builder) {
     this.name = name;
     this.description = description;
-    this.fields =
-        Stream.concat(Stream.of(NAME, Setting.fields(TABLE)), fields.stream())
-            .flatMap(List::stream)
-            .toList();
+    this.builder = builder;
   }
 
-  static LanceTable table(Row configuration) {
-    String table = requireNonNull(configuration.getString("table"));
+  protected static Schema.Field required(String name, FieldType type, String description) {
+    return Schema.Field.of(name, type).withDescription(description);
+  }
+
+  protected static Schema.Field optional(String name, FieldType type, String description) {
+    return required(name, type, description).withNullable(true);
+  }
+
+  protected static String text(Row configuration, String field) {
+    return requireNonNull(configuration.getString(field));
+  }
+
+  protected static String[] names(Row configuration, String field) {
+    Collection<String> names = configuration.getArray(field);
+    return names == null ? new String[0] : names.toArray(String[]::new);
+  }
+
+  protected static boolean isOn(Row configuration, String field) {
+    return Boolean.TRUE.equals(configuration.getBoolean(field));
+  }
+
+  /** The fields that {@link #start} and {@link #expand} read. */
+  protected Stream<Schema.Field> ownFields() {
+    return Stream.empty();
+  }
+
+  /** The builder's methods that this transform cannot use. */
+  protected Set<String> leftOut() {
+    return Set.of();
+  }
+
+  /** Whether it may be on a version or tag. */
+  protected boolean onlyReads() {
+    return false;
+  }
+
+  /** The fields that stand for methods and flags which are no options. */
+  protected Map<String, String> ownWords() {
+    return Map.of();
+  }
+
+  protected abstract T start(LanceTable table, Row configuration);
+
+  protected abstract PCollection<Row> expand(
+      T transform, PCollectionRowTuple input, Row configuration);
+
+  public Class<T> builder() {
+    return builder;
+  }
+
+  /** The options that it has of its builder. */
+  public List<Option> options() {
+    return Options.TRANSFORM.stream()
+        .filter(option -> option.in(builder).isPresent() && !leftOut().contains(option.method()))
+        .toList();
+  }
+
+  private List<Option> tableOptions() {
+    return Stream.concat(
+            Options.TABLE.stream(), onlyReads() ? Options.SNAPSHOT.stream() : Stream.empty())
+        .toList();
+  }
+
+  final LanceTable table(Row configuration) {
+    String table = text(configuration, "table");
     String namespace = configuration.getString("namespace");
     Map<String, String> properties = configuration.getMap("namespace_options");
     Errors.require(namespace != null || properties == null, "namespace_options needs a namespace.");
-    return Setting.apply(
-        TABLE,
+    return Options.apply(
+        tableOptions(),
+        LanceTable.class,
         namespace == null
             ? LanceTable.at(table)
             : LanceTable.inNamespace(
@@ -58,6 +147,80 @@ public abstract class Provider implements SchemaTransformProvider {
                 properties == null ? Map.of() : properties,
                 List.of(table.split("\\.", -1))),
         configuration);
+  }
+
+  private Vocabulary vocabulary() {
+    Map<String, String> words = new HashMap<>(OTHER_WORDS);
+    // A message may name an option of another transform; its own come last, and so count.
+    for (Option option :
+        Iterables.concat(
+            Options.SOURCE, Options.SNAPSHOT, Options.TABLE, Options.TRANSFORM, options())) {
+      Stream.concat(Stream.of(option.method()), option.flags().stream())
+          .forEach(word -> words.put(word, option.fields().get(0)));
+    }
+    words.putAll(ownWords());
+    return new Vocabulary(words);
+  }
+
+  @Override
+  public SchemaTransform from(Row configuration) {
+    Vocabulary words = vocabulary();
+    T transform;
+    try {
+      transform =
+          Options.apply(
+              options(), builder, start(table(configuration), configuration), configuration);
+    } catch (InvalidInput e) {
+      throw withHint(words.translate(e), configuration);
+    }
+    return new Expansion(
+        input -> {
+          try {
+            return PipelineContext.of(input.getPipeline())
+                .speaking(words, () -> expand(transform, input, configuration));
+          } catch (InvalidInput e) {
+            throw withHint(e, configuration);
+          }
+        });
+  }
+
+  /** Python's SDK sends a text as its letters where a list is due. */
+  private static RuntimeException withHint(RuntimeException error, Row configuration) {
+    return configuration.getSchema().getFields().stream()
+        .filter(field -> field.getType().withNullable(false).equals(Option.NAMES))
+        .map(Schema.Field::getName)
+        .filter(
+            field ->
+                names(configuration, field).length > 1
+                    && Stream.of(names(configuration, field)).allMatch(item -> item.length() == 1)
+                    && Stream.of(names(configuration, field))
+                        .anyMatch(
+                            item ->
+                                String.valueOf(error.getMessage()).contains(Errors.quote(item))))
+        .findFirst()
+        .<RuntimeException>map(
+            field ->
+                Errors.invalid(
+                    "%s %s is a list: if one name was meant, write [%s].",
+                    error.getMessage(),
+                    field,
+                    Errors.quote(String.join("", names(configuration, field)))))
+        .orElse(error);
+  }
+
+  private static final class Expansion extends SchemaTransform {
+    private static final long serialVersionUID = 1L;
+
+    private final transient Function<PCollectionRowTuple, PCollection<Row>> stages;
+
+    Expansion(Function<PCollectionRowTuple, PCollection<Row>> stages) {
+      this.stages = stages;
+    }
+
+    @Override
+    public PCollectionRowTuple expand(PCollectionRowTuple input) {
+      return PCollectionRowTuple.of(OUTPUT, stages.apply(input));
+    }
   }
 
   @Override
@@ -72,7 +235,14 @@ public abstract class Provider implements SchemaTransformProvider {
 
   @Override
   public Schema configurationSchema() {
-    return Schema.builder().addFields(fields).build().sorted();
+    return Stream.of(
+            NAME.stream(),
+            Options.fields(tableOptions(), LanceTable.class),
+            ownFields(),
+            Options.fields(options(), builder))
+        .flatMap(fields -> fields)
+        .collect(Schema.toSchema())
+        .sorted();
   }
 
   @Override

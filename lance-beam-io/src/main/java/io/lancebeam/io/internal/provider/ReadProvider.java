@@ -1,55 +1,108 @@
 package io.lancebeam.io.internal.provider;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.auto.service.AutoService;
 import io.lancebeam.io.LanceIO;
 import io.lancebeam.io.LanceTable;
-import java.util.List;
-import org.apache.beam.sdk.schemas.transforms.SchemaTransform;
+import io.lancebeam.io.ReadChanges;
+import io.lancebeam.io.internal.job.PipelineContext;
+import io.lancebeam.io.internal.table.Snapshot;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.schemas.Schema.FieldType;
 import org.apache.beam.sdk.schemas.transforms.SchemaTransformProvider;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.values.PBegin;
+import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionRowTuple;
 import org.apache.beam.sdk.values.Row;
 
-/** {@link LanceIO#read}. It gives no addresses, since each expansion pins a version of its own. */
-@AutoService(SchemaTransformProvider.class)
-public final class ReadProvider extends Provider {
-  private static final List<Setting<LanceTable>> SNAPSHOT =
-      List.of(
-          Setting.integer("version", "The version to read.", LanceTable::atVersion),
-          Setting.text("tag", "The tag to read.", LanceTable::atTag));
-  private static final List<Setting<LanceIO.Read>> SETTINGS =
-      List.of(
-          Setting.names(
-              "columns", "The columns to read; all by default.", LanceIO.Read::withColumns),
-          Setting.text("filter", "A Lance SQL condition.", LanceIO.Read::withFilter),
-          Setting.names(
-              "blob_bytes",
-              "The blob columns whose bytes are loaded.",
-              LanceIO.Read::withBlobBytes));
-
-  public ReadProvider() {
-    super(
-        "read",
-        "Reads the rows of a Lance table.",
-        List.of(Setting.fields(SNAPSHOT), Setting.fields(SETTINGS)));
+/** A transform that gives rows, in Java's types or in portable ones. */
+public abstract class ReadProvider<T extends PTransform<PBegin, PCollection<Row>>>
+    extends Provider<T> {
+  private ReadProvider(String name, String description, Class<T> builder) {
+    super(name, description, builder);
   }
 
   @Override
-  public SchemaTransform from(Row configuration) {
-    LanceTable table = Setting.apply(SNAPSHOT, table(configuration), configuration);
-    return new Reading(Setting.apply(SETTINGS, LanceIO.read(table), configuration));
+  protected Stream<Schema.Field> ownFields() {
+    return Stream.of(
+        optional(
+            "portable_types",
+            FieldType.BOOLEAN,
+            "Give types and names that another SDK can decode, in place of Java's."));
   }
 
-  private static final class Reading extends SchemaTransform {
-    private static final long serialVersionUID = 1L;
-    private final LanceIO.Read read;
+  @Override
+  protected boolean onlyReads() {
+    return true;
+  }
 
-    Reading(LanceIO.Read read) {
-      this.read = read;
+  /** What the schema of portable rows says of them as a whole. */
+  Map<String, String> notes(Pipeline pipeline, Row configuration) {
+    return Map.of();
+  }
+
+  @Override
+  protected PCollection<Row> expand(T read, PCollectionRowTuple input, Row configuration) {
+    PCollection<Row> rows = input.getPipeline().apply(read);
+    return isOn(configuration, "portable_types")
+        ? PortableRows.toPortable(rows, notes(input.getPipeline(), configuration))
+        : rows;
+  }
+
+  /** {@link LanceIO#read} and {@link LanceIO#readWithRowAddress}. */
+  @AutoService(SchemaTransformProvider.class)
+  public static final class Rows extends ReadProvider<LanceIO.Read> {
+    public Rows() {
+      super("read", "Reads the rows of a Lance table.", LanceIO.Read.class);
     }
 
     @Override
-    public PCollectionRowTuple expand(PCollectionRowTuple input) {
-      return PCollectionRowTuple.of(OUTPUT, input.getPipeline().apply(read));
+    protected Stream<Schema.Field> ownFields() {
+      return Stream.concat(
+          super.ownFields(),
+          Stream.of(optional("row_address", FieldType.BOOLEAN, "Also give each row's address.")));
+    }
+
+    @Override
+    protected LanceIO.Read start(LanceTable table, Row configuration) {
+      return isOn(configuration, "row_address")
+          ? LanceIO.readWithRowAddress(table)
+          : LanceIO.read(table);
+    }
+
+    /**
+     * Each expansion pins its own version, so the caller passes these on to a transform that
+     * writes.
+     */
+    @Override
+    Map<String, String> notes(Pipeline pipeline, Row configuration) {
+      PipelineContext tables = PipelineContext.of(pipeline);
+      Snapshot snapshot = tables.read(table(configuration).name()).snapshot();
+      return Map.of(
+          "lance:version",
+          Long.toString(snapshot.version()),
+          "lance:columns_read",
+          new ObjectMapper().valueToTree(tables.reads(snapshot)).toString());
+    }
+  }
+
+  /** {@link LanceIO#readChanges}. */
+  @AutoService(SchemaTransformProvider.class)
+  public static final class Changes extends ReadProvider<ReadChanges> {
+    public Changes() {
+      super(
+          "read_changes",
+          "Reads how the rows of a Lance table changed between versions.",
+          ReadChanges.class);
+    }
+
+    @Override
+    protected ReadChanges start(LanceTable table, Row configuration) {
+      return LanceIO.readChanges(table);
     }
   }
 }

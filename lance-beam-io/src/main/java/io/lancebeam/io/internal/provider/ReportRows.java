@@ -22,13 +22,24 @@ final class ReportRows {
                   Arrays.stream(Count.values())
                       .filter(count -> count.compareTo(Count.BYTES_WRITTEN) <= 0)
                       .map(Count::fieldName)),
-              fields(Setting.NAMES, Stream.of("indexesLosingCoverage")),
+              fields(Option.NAMES, Stream.of("indexesLosingCoverage")),
               fields(FieldType.STRING.withNullable(true), Stream.of("join", "rewrite")),
               // New fields go last, since programs may know the others by their places.
               fields(
                   FieldType.INT64.withNullable(true),
                   Stream.of(Count.ROWS_DELETED, Count.ROWS_MOVED).map(Count::fieldName)),
-              fields(Setting.NAMES.withNullable(true), Stream.of("unmatchedSourceKeys")))
+              fields(Option.NAMES.withNullable(true), Stream.of("unmatchedSourceKeys")),
+              fields(
+                  FieldType.INT64.withNullable(true),
+                  Stream.of(
+                          Count.ROWS_REMAINING,
+                          Count.FRAGMENTS_SKIPPED,
+                          Count.ROWS_INDEXED,
+                          Count.FRAGMENTS_REMOVED,
+                          Count.ROWS_EXPORTED,
+                          Count.FILES_WRITTEN)
+                      .map(Count::fieldName)),
+              fields(Option.NAMES.withNullable(true), Stream.of("indexesBuilt", "notes")))
           .flatMap(fields -> fields)
           .collect(Schema.toSchema());
 

@@ -8,6 +8,7 @@ import io.lancebeam.io.internal.Cancellation;
 import io.lancebeam.io.internal.Failure;
 import io.lancebeam.io.internal.InvalidInput;
 import io.lancebeam.io.internal.StorageFailure;
+import io.lancebeam.io.internal.Vocabulary;
 import io.lancebeam.io.internal.storage.FileInfo;
 import io.lancebeam.io.internal.storage.Storage;
 import java.io.Serializable;
@@ -21,12 +22,17 @@ import org.slf4j.LoggerFactory;
  * remote runner passes on only a state. Workers in the launcher's JVM leave no file in a temporary
  * folder: they hand the outcome to the {@link Launcher}.
  */
-public record Outcomes(String folder, Storage storage) implements Serializable {
+public record Outcomes(String folder, Storage storage, Vocabulary vocabulary)
+    implements Serializable {
   private static final Logger LOG = LoggerFactory.getLogger(Outcomes.class);
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /** The name under which any worker leaves the error that fails the whole pipeline. */
   private static final String WORKER = "worker";
+
+  public Outcomes(String folder, Storage storage) {
+    this(folder, storage, Vocabulary.JAVA);
+  }
 
   /** Runs a worker's step, and records its error if that is one for users. */
   public void watch(Runnable step) {
@@ -43,7 +49,8 @@ public record Outcomes(String folder, Storage storage) implements Serializable {
     return failed(WORKER, error);
   }
 
-  public RuntimeException failed(String job, RuntimeException error) {
+  public RuntimeException failed(String job, RuntimeException thrown) {
+    RuntimeException error = vocabulary.translate(thrown);
     Failure.of(error)
         .ifPresent(failure -> write(job + ".error.json", JSON.valueToTree(failure).toString()));
     return error;

@@ -27,7 +27,7 @@ import org.joda.time.ReadableInstant;
  * Converts single Java values to what a cell stores. A value that does not fit raises {@link
  * ArithmeticException}, and one of the wrong class {@link ClassCastException}.
  */
-final class Scalars {
+public final class Scalars {
   private static final ObjectMapper JSON =
       new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
@@ -69,7 +69,7 @@ final class Scalars {
   }
 
   /** Whether a signed number is a value of this integer type. */
-  static boolean fits(Type type, long number) {
+  public static boolean fits(Type type, long number) {
     int unused = 64 - 8 * type.width();
     return type.kind().isUnsigned()
         ? number >= 0 && (number << unused) >>> unused == number

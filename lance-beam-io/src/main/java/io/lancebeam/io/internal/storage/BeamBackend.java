@@ -16,7 +16,7 @@ import org.apache.beam.sdk.io.fs.MoveOptions.StandardMoveOptions;
 import org.apache.beam.sdk.io.fs.ResourceId;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
 
-/** Any file system that is registered with Beam, such as {@code gs://}, under its credentials. */
+/** Any other file system that is registered with Beam, under its credentials. */
 final class BeamBackend implements Backend {
   private BeamBackend() {}
 
@@ -27,7 +27,7 @@ final class BeamBackend implements Backend {
       FileSystems.registerFileSystemsOnce(PipelineOptionsFactory.create());
       Errors.require(
           hasFileSystem(uri),
-          "Cannot reach %s: Beam has no file system for %s:// on the classpath. Add Beam's module for that store, or use a local folder or s3://.",
+          "Cannot reach %s: Beam has no file system for %s:// on the classpath. Add Beam's module for that store, or use a local folder, s3://, gs:// or az://.",
           uri,
           uri.substring(0, uri.indexOf(':')));
     }

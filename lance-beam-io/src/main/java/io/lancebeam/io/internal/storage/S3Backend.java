@@ -19,7 +19,9 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /** S3, set up from the same options and environment variables that Lance reads. */
 final class S3Backend implements Backend {
-  /** Vended credentials make new options for each job. An evicted client holds nothing to close. */
+  /**
+   * Vended credentials make new options again and again. An evicted client holds nothing to close.
+   */
   private static final LoadingCache<Map<String, String>, S3Backend> SHARED =
       Caffeine.newBuilder().maximumSize(64).build(S3Backend::new);
 

@@ -16,23 +16,35 @@ import java.util.Optional;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
  * Reaches files under one set of storage options. Every failure becomes an {@link InvalidInput} or
  * a {@link StorageFailure} that is free of credentials.
  */
-public record Storage(Map<String, String> options) implements Serializable {
+public record Storage(Map<String, String> options, @Nullable Vendor vendor)
+    implements Serializable {
+  /** Gives credentials that expire. Each JVM asks for its own, so none travels with a pipeline. */
+  public interface Vendor extends Serializable {
+    /** Storage options that are valid now. */
+    Map<String, String> current();
+
+    /** The text without any secret that this JVM has been given. */
+    String redact(String text);
+  }
+
   /** The workers' own credentials. */
   public static final Storage AMBIENT = new Storage(Map.of());
 
   private static final Pattern SECRET =
-      Pattern.compile("(?i).*(key|secret|token|password|credential|sas|service_account).*");
+      Pattern.compile("(?i).*(key|secret|token|password|credential|auth|sas|service_account).*");
   private static final Pattern DENIED =
       Pattern.compile(
-          "(?i)Status Code: 40[13]|40[13] (Forbidden|Unauthorized)|Permission denied|Read-only file system|Operation not permitted|AccessDenied");
+          "(?i)Status Code: 40[13]|40[13] (Forbidden|Unauthorized)|Permission denied|Read-only file system|Operation not permitted|AccessDenied|PermissionDenied|Authorization\\w*(Failure|Mismatch)|Unauthenticated");
   private static final Pattern NO_BUCKET =
-      Pattern.compile("(?i)NoSuchBucket|bucket does not exist|Bucket '.*' not found");
+      Pattern.compile(
+          "(?i)NoSuchBucket|ContainerNotFound|bucket does not exist|Bucket '.*' not found");
 
   private static final Pattern FULL =
       Pattern.compile("(?i)No space left on device|Disk quota exceeded");
@@ -64,6 +76,20 @@ public record Storage(Map<String, String> options) implements Serializable {
 
   public Storage {
     options = Map.copyOf(options);
+  }
+
+  public Storage(Map<String, String> options) {
+    this(options, null);
+  }
+
+  /** The options for a request that is made now: the user's, over those that are vended. */
+  public Map<String, String> current() {
+    if (vendor == null) {
+      return options;
+    }
+    Map<String, String> all = new HashMap<>(vendor.current());
+    all.putAll(options);
+    return all;
   }
 
   /** One spelling for a user's location: an absolute path, or a URI with no slash at its end. */
@@ -145,7 +171,7 @@ public record Storage(Map<String, String> options) implements Serializable {
 
   /** Whether {@link #copyIfAbsent} works there. Beam's file systems promise no such write. */
   public static boolean canCopyIfAbsent(String uri) {
-    return isLocal(uri) || uri.startsWith("s3://");
+    return isLocal(uri) || uri.startsWith("s3://") || ObjectStore.of(uri).isPresent();
   }
 
   /**
@@ -182,7 +208,11 @@ public record Storage(Map<String, String> options) implements Serializable {
   private Backend backend(String uri) {
     return isLocal(uri)
         ? new LocalBackend()
-        : uri.startsWith("s3://") ? S3Backend.of(options) : BeamBackend.of(uri);
+        : uri.startsWith("s3://")
+            ? S3Backend.of(current())
+            : ObjectStore.of(uri)
+                .<Backend>map(store -> new OpenDalBackend(store, this))
+                .orElseGet(() -> BeamBackend.of(uri));
   }
 
   private <T> T call(String verb, String uri, Call<T> call) {
@@ -259,17 +289,23 @@ public record Storage(Map<String, String> options) implements Serializable {
 
   /** The text without any secret from the options or the environment. */
   public String redact(String text) {
-    String clean = text;
+    String clean = vendor == null ? text : vendor.redact(text);
     Map<String, String> ambient = new HashMap<>(System.getenv());
     ambient.keySet().removeIf(name -> !name.matches("(AWS|GOOGLE|AZURE)_.*"));
     for (Map<String, String> settings : List.of(options, ambient)) {
       for (Map.Entry<String, String> setting : settings.entrySet()) {
         if (SECRET.matcher(setting.getKey()).matches() && setting.getValue().length() > 3) {
-          clean = clean.replace(setting.getValue(), "***");
+          // A header's value may be quoted without its scheme, as in "Bearer".
+          clean =
+              clean
+                  .replace(setting.getValue(), "***")
+                  .replace(setting.getValue().replaceFirst("^[A-Za-z]+ (?=\\S{4})", ""), "***");
         }
       }
     }
-    return clean.replaceAll("://[^/@\\s]+:[^/@\\s]+@", "://***@");
+    return clean
+        .replaceAll("://[^/@\\s]+:[^/@\\s]+@", "://***@")
+        .replaceAll("(?i)\\bsig=[^&\\s\"]+", "sig=***");
   }
 
   @Override

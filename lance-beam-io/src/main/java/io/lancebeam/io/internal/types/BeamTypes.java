@@ -24,7 +24,8 @@ import org.apache.beam.sdk.values.Row;
  * option holds the exact one, so that it survives a read and a write.
  */
 public final class BeamTypes {
-  private static final String EXACT_TYPE = "lance:type";
+  /** The option that holds a field's exact type. */
+  public static final String EXACT_TYPE = "lance:type";
 
   /**
    * The metadata of an Arrow extension type, such as UUID, which travels in options of these names.

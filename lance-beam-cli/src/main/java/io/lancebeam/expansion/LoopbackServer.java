@@ -1,0 +1,107 @@
+package io.lancebeam.expansion;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.util.Arrays;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.beam.fn.harness.ExternalWorkerService;
+import org.apache.beam.model.expansion.v1.ExpansionApi.ExpansionRequest;
+import org.apache.beam.model.expansion.v1.ExpansionApi.ExpansionResponse;
+import org.apache.beam.runners.fnexecution.artifact.ArtifactRetrievalService;
+import org.apache.beam.sdk.expansion.service.ExpansionService;
+import org.apache.beam.sdk.expansion.service.ExpansionServiceOptions;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.options.PipelineOptionsFactory;
+import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.netty.NettyServerBuilder;
+import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.stub.StreamObserver;
+
+/**
+ * Beam's expansion service, on loopback alone: Beam's own entry point listens on every interface,
+ * and serves files to whoever asks. It is the main class of the expansion jar.
+ */
+public final class LoopbackServer {
+  private static final String HOST = "127.0.0.1";
+
+  /** The first line of a stack trace of ours, after the exception's class. */
+  private static final Pattern OUR_ERROR =
+      Pattern.compile("(?s)io\\.lancebeam\\.io\\.\\w+Exception: (.*?)\\R\\tat .*");
+
+  private LoopbackServer() {}
+
+  /** Takes a port and then Beam's flags, as Beam's SDKs start an expansion jar. */
+  public static void main(String[] args) throws IOException, InterruptedException {
+    if (args.length == 0 || !args[0].matches("\\d{1,5}")) {
+      System.err.println(
+          "Usage: java -jar lance-beam-expansion.jar PORT [--alsoStartLoopbackWorker]");
+      System.exit(2);
+    }
+    System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "warn");
+    PipelineOptionsFactory.register(ExpansionServiceOptions.class);
+    System.out.println(
+        "Listening on "
+            + start(
+                PipelineOptionsFactory.fromArgs(Arrays.copyOfRange(args, 1, args.length)).create(),
+                Integer.parseInt(args[0])));
+    Thread.currentThread().join();
+  }
+
+  /**
+   * Starts to serve, and returns the address. With {@code --alsoStartLoopbackWorker} it also runs
+   * the pipeline's Java steps, so that a local runner needs no Docker.
+   *
+   * @param port 0 for a free one
+   */
+  public static String start(PipelineOptions options, int port) throws IOException {
+    int chosen = port;
+    if (port == 0) {
+      // The service must know its address before it starts.
+      try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+        chosen = free.getLocalPort();
+      }
+    }
+    String address = HOST + ":" + chosen;
+    NettyServerBuilder server =
+        NettyServerBuilder.forAddress(new InetSocketAddress(HOST, chosen))
+            .addService(new Service(options, address))
+            .addService(new ArtifactRetrievalService());
+    if (options.as(ExpansionServiceOptions.class).getAlsoStartLoopbackWorker()) {
+      server.addService(new ExternalWorkerService(options));
+    }
+    server.build().start();
+    return address;
+  }
+
+  /** Gives our own errors without their Java stack trace. */
+  private static final class Service extends ExpansionService {
+    Service(PipelineOptions options, String address) {
+      super(options, address);
+    }
+
+    @Override
+    public void expand(ExpansionRequest request, StreamObserver<ExpansionResponse> caller) {
+      super.expand(
+          request,
+          new StreamObserver<>() {
+            @Override
+            public void onNext(ExpansionResponse response) {
+              Matcher ours = OUR_ERROR.matcher(response.getError());
+              caller.onNext(
+                  ours.matches() ? response.toBuilder().setError(ours.group(1)).build() : response);
+            }
+
+            @Override
+            public void onError(Throwable error) {
+              caller.onError(error);
+            }
+
+            @Override
+            public void onCompleted() {
+              caller.onCompleted();
+            }
+          });
+    }
+  }
+}

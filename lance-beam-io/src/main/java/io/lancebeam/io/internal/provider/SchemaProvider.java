@@ -1,0 +1,95 @@
+package io.lancebeam.io.internal.provider;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.auto.service.AutoService;
+import io.lancebeam.io.ColumnType;
+import io.lancebeam.io.LanceTable;
+import io.lancebeam.io.internal.Errors;
+import io.lancebeam.io.internal.lance.OpenTable;
+import io.lancebeam.io.internal.table.Snapshot;
+import io.lancebeam.io.internal.types.BeamTypes;
+import io.lancebeam.io.internal.types.Column;
+import io.lancebeam.io.internal.types.FieldPath;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.schemas.Schema.FieldType;
+import org.apache.beam.sdk.schemas.transforms.SchemaTransformProvider;
+import org.apache.beam.sdk.transforms.Create;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionRowTuple;
+import org.apache.beam.sdk.values.Row;
+
+/** Gives no rows, but their portable schema: another SDK needs it to turn its dicts into rows. */
+@AutoService(SchemaTransformProvider.class)
+public final class SchemaProvider extends Provider<Schema> {
+  public SchemaProvider() {
+    super(
+        "schema",
+        "Gives no rows, in the portable schema that an input for the table would have.",
+        Schema.class);
+  }
+
+  @Override
+  protected Stream<Schema.Field> ownFields() {
+    return Stream.of(
+        optional(
+            "columns",
+            Option.NAMES,
+            "The columns; by default all of the table's, and those with a stated type."),
+        optional(
+            "column_types",
+            FieldType.map(FieldType.STRING, FieldType.STRING),
+            "The types of columns that the table lacks."));
+  }
+
+  @Override
+  protected Schema start(LanceTable table, Row configuration) {
+    Map<String, Column> known = new LinkedHashMap<>();
+    table
+        .name()
+        .find()
+        .map(OpenTable::newest)
+        .filter(Snapshot::exists)
+        .ifPresent(
+            newest ->
+                OpenTable.shared(newest).state().columns().stream()
+                    .flatMap(column -> new FieldPath(column, List.of()).withDescendants())
+                    .forEach(
+                        field ->
+                            known.put(field.toString(), field.field().withName(field.toString()))));
+    Map<String, String> stated =
+        Objects.requireNonNullElse(configuration.getMap("column_types"), Map.of());
+    stated.forEach(
+        (column, type) -> known.put(column, Column.of(column, ColumnType.parse(type).type())));
+    List<String> names =
+        configuration.getArray("columns") != null
+            ? List.of(names(configuration, "columns"))
+            : known.keySet().stream()
+                .filter(name -> !name.contains(".") || stated.containsKey(name))
+                .toList();
+    Errors.require(
+        !names.isEmpty(),
+        "There is no table %s to take a schema from. Give every column's type in column_types, or give rows with a schema.",
+        table);
+    for (String name : names) {
+      Errors.require(
+          known.containsKey(name),
+          "The type of %s is unknown, since the table %s has no such column. Give it in column_types, or give rows with a schema.",
+          Errors.quote(name),
+          table);
+    }
+    // The job itself refuses a NULL, where it is one that would be written.
+    return BeamTypes.toSchema(
+        names.stream().map(name -> requireNonNull(known.get(name)).withNullable(true)).toList());
+  }
+
+  @Override
+  protected PCollection<Row> expand(Schema schema, PCollectionRowTuple input, Row configuration) {
+    return PortableRows.toPortable(input.getPipeline().apply(Create.empty(schema)), Map.of());
+  }
+}

@@ -1,0 +1,109 @@
+"""What all transforms share: they hand their arguments to a Java schema transform."""
+
+import datetime as dt
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+import apache_beam as beam
+from apache_beam.portability.api import schema_pb2
+from apache_beam.transforms.external import SchemaAwareExternalTransform
+from apache_beam.typehints.schemas import named_tuple_to_schema
+
+import lance_beam._types  # noqa: F401 (it registers the logical types)
+from lance_beam._service import default_service
+
+Location = str | os.PathLike[str]
+Names = str | Sequence[str]
+
+#: The fields that say which table is meant.
+TABLE_FIELDS = ("table", "branch", "namespace", "namespace_options", "storage_options")
+
+
+def as_list(names: Names | None) -> list[str]:
+    """One name stands for a list of it."""
+    return [names] if isinstance(names, str) else list(names or ())
+
+
+def _as_field(value: Any, field_type: Any) -> Any:
+    """An argument as the coder of its field takes it."""
+    if value is None:
+        return None
+    if field_type.HasField("row_type"):
+        return _as_fields(value, field_type.row_type.schema, "A clause")
+    if field_type.HasField("array_type"):
+        items = [value] if isinstance(value, str | Mapping) else value
+        return [_as_field(item, field_type.array_type.element_type) for item in items]
+    if field_type.HasField("map_type"):
+        return {str(k): _as_field(v, field_type.map_type.value_type) for k, v in value.items()}
+    if field_type.atomic_type == schema_pb2.DOUBLE:
+        return value.total_seconds() if isinstance(value, dt.timedelta) else float(value)
+    if field_type.atomic_type == schema_pb2.STRING:
+        return str(value).lower() if isinstance(value, bool) else str(value)
+    wanted = bool if field_type.atomic_type == schema_pb2.BOOLEAN else int
+    if type(value) is not wanted:
+        raise TypeError(f"it must be of the type {wanted.__name__}, but is {value!r}")
+    return value
+
+
+def _as_fields(arguments: Mapping[str, Any], schema: Any, owner: str) -> dict[str, Any]:
+    types = {field.name: field.type for field in schema.fields}
+    fields = {}
+    for name, field_type in types.items():
+        if not field_type.nullable and arguments.get(name) is None:
+            raise TypeError(f"{owner} needs {name}.")
+    for name, value in arguments.items():
+        if value is not None and name not in types:
+            raise TypeError(f"{owner} has no {name!r}. It takes {', '.join(sorted(types))}.")
+        try:
+            if value is not None:
+                fields[name] = _as_field(value, types[name])
+        except (AttributeError, TypeError, ValueError) as error:
+            raise TypeError(f"{owner} cannot use its {name}: {error}") from error
+    return fields
+
+
+class LanceTransform(beam.PTransform):
+    """A Java transform on one table.
+
+    Args:
+        table: A folder, an s3://, gs:// or az:// location, or with ``namespace`` an id.
+        expansion_service: The address of a service to use, in place of this package's own.
+        **options: The schema transform's other fields, such as ``storage_options``.
+    """
+
+    _java_name: ClassVar[str]
+    _yaml_requires_inputs = False
+
+    def __init__(self, table: Location, *, expansion_service: Any = None, **options: Any) -> None:
+        super().__init__()
+        self._service = expansion_service
+        self._options = {"table": os.fspath(table), **options}
+
+    def _java(self, name: str, options: Mapping[str, Any]) -> beam.PTransform:
+        service = self._service or default_service()
+        identifier = f"beam:schematransform:io.lancebeam:{name}:v1"
+        declared = SchemaAwareExternalTransform.discover_config(service, identifier)
+        schema = named_tuple_to_schema(declared.configuration_schema)
+        fields = _as_fields(options, schema, type(self).__name__)
+        # The service may have another working directory by now.
+        paths = ["source", "folder", "checkpoints", "unmatched"]
+        for path in paths if "namespace" in fields else ["table", *paths]:
+            if fields.get(path) and ":" not in fields[path] and not fields[path].startswith("~"):
+                fields[path] = os.path.abspath(fields[path])
+        return SchemaAwareExternalTransform(
+            identifier, service, rearrange_based_on_discovery=True, **fields
+        )
+
+    def _table_name(self) -> tuple[str, str]:
+        """What tells this table from the others of a pipeline."""
+        table = self._options["table"].rstrip("/")
+        plain = ":" not in table and not self._options.get("namespace")
+        return os.path.abspath(table) if plain else table, self._options.get("branch") or "main"
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A pipeline pickles its transforms, and the options may hold credentials.
+        return {**self.__dict__, "_service": None, "_options": {}}
+
+    def expand(self, pcoll: Any) -> Any:
+        return pcoll | self._java(self._java_name, self._options)

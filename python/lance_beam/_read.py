@@ -1,0 +1,85 @@
+"""The transforms that give rows."""
+
+import json
+import weakref
+from typing import Any, NamedTuple
+
+from apache_beam.typehints.schemas import schema_from_element_type
+
+from lance_beam._external import LanceTransform, Location, Names
+
+
+class AddressRead(NamedTuple):
+    """A read that gave addresses: of which version, and beside which columns."""
+
+    table: tuple[str, str]
+    version: int
+    columns: list[str]
+
+
+#: By pipeline. Each Java transform is expanded on its own, and knows nothing of the others.
+ADDRESS_READS: weakref.WeakKeyDictionary[Any, list[AddressRead]] = weakref.WeakKeyDictionary()
+
+
+class ReadFromLance(LanceTransform):
+    """Reads one version of a table, as named tuples::
+
+        p | ReadFromLance("items.lance", ["id", "text"], filter="price < 10")
+
+    Args:
+        columns: The columns to read; all by default.
+        row_address: Also give ``rowaddr``, by which ``AddColumns`` and ``UpdateColumns`` find the
+            row again with no join.
+    """
+
+    _java_name = "read"
+
+    def __init__(
+        self,
+        table: Location,
+        columns: Names | None = None,
+        *,
+        filter: str | None = None,
+        version: int | None = None,
+        row_address: bool = False,
+        **options: Any,
+    ) -> None:
+        given = {"columns": columns, "filter": filter, "version": version, **options}
+        super().__init__(table, row_address=row_address, portable_types=True, **given)
+
+    def expand(self, pcoll: Any) -> Any:
+        rows = super().expand(pcoll)
+        if self._options["row_address"]:
+            options = schema_from_element_type(rows.element_type).options
+            notes = {option.name: option.value.atomic_value.string for option in options}
+            ADDRESS_READS.setdefault(rows.pipeline, []).append(
+                AddressRead(
+                    self._table_name(),
+                    int(notes["lance:version"]),
+                    json.loads(notes["lance:columns_read"]),
+                )
+            )
+        return rows
+
+
+class ReadChanges(LanceTransform):
+    """Reads the rows in which two versions differ, each with its ``change_type``.
+
+    Example::
+
+        p | ReadChanges("items.lance", from_version=12, key="id")
+    """
+
+    _java_name = "read_changes"
+
+    def __init__(
+        self,
+        table: Location,
+        *,
+        from_version: int | None = None,
+        to_version: int | None = None,
+        key: Names | None = None,
+        **options: Any,
+    ) -> None:
+        given = {"from_version": from_version, "to_version": to_version, "key": key, **options}
+        super().__init__(table, portable_types=True, **given)

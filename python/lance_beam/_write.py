@@ -1,0 +1,229 @@
+"""The transforms that take rows. Each makes one version or none, and gives its report as a row."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.options.pipeline_options import PipelineOptions
+from apache_beam.typehints.schemas import PYTHON_ANY_URN, schema_from_element_type
+
+from lance_beam._external import TABLE_FIELDS, LanceTransform, Location, Names, as_list
+from lance_beam._read import ADDRESS_READS
+from lance_beam._rows import ToRows
+
+
+class _Writer(LanceTransform):
+    """Takes rows with a schema, or dicts, or with ``source`` no input at all.
+
+    Args:
+        fields: The keys that the dicts have; by default those that the transform names, or else
+            all of the table's columns.
+        field_types: The types of those that are no columns of the table, such as ``string``.
+    """
+
+    def __init__(
+        self,
+        table: Location,
+        *,
+        fields: Names | None = None,
+        field_types: Mapping[str, str] | None = None,
+        **options: Any,
+    ) -> None:
+        super().__init__(table, **options)
+        self._fields = as_list(fields)
+        self._field_types = dict(field_types or {})
+
+    def _key(self) -> list[str]:
+        return as_list(self._options.get("source_key") or self._options.get("key"))
+
+    def _named_fields(self) -> list[str]:
+        """The fields that it reads of each element; none for all."""
+        return []
+
+    def _takes_part_of_row(self) -> bool:
+        """Whether a dict may lack a column, which is then NULL."""
+        return False
+
+    def _as_rows(self, elements: Any, types: Mapping[str, str]) -> Any:
+        try:
+            schema = schema_from_element_type(elements.element_type)
+        except (TypeError, ValueError):
+            schema = None
+        if schema is not None and PYTHON_ANY_URN not in str(schema) and not self._fields:
+            return elements
+        present = [] if schema is None else [field.name for field in schema.fields]
+        names = self._fields or self._named_fields() or present
+        options = {name: self._options.get(name) for name in TABLE_FIELDS}
+        options["columns"] = list(dict.fromkeys(names)) or None
+        options["column_types"] = {
+            **types,
+            **self._field_types,
+            **(self._options.get("column_types") or {}),
+        }
+        # Only the expansion's output type is of use, so this pipeline never runs.
+        scratch = beam.Pipeline(options=PipelineOptions([]))
+        row_type = (scratch | self._java("schema", options)).element_type
+        exact = self._takes_part_of_row() and not self._fields
+        to_rows = ToRows(schema_from_element_type(row_type), exact)
+        return elements | "ToRows" >> beam.ParDo(to_rows).with_output_types(row_type)
+
+    def expand(self, pcoll: Any) -> Any:
+        if not isinstance(pcoll, beam.PCollection):
+            return super().expand(pcoll)
+        return super().expand(self._as_rows(pcoll, {}))
+
+
+class WriteToLance(_Writer):
+    """Creates, appends to or overwrites a table::
+
+        rows | WriteToLance("items.lance", mode="append")
+
+    Args:
+        mode: ``create``, ``append`` or ``overwrite``.
+        column_types: The types of a new table's columns. Dicts need one for each.
+    """
+
+    _java_name = "write"
+
+    def __init__(
+        self,
+        table: Location,
+        *,
+        mode: str = "create",
+        column_types: Mapping[str, str] | None = None,
+        **options: Any,
+    ) -> None:
+        super().__init__(table, mode=mode, column_types=column_types, **options)
+
+    def _takes_part_of_row(self) -> bool:
+        return True
+
+
+class _ColumnWriter(_Writer):
+    def __init__(
+        self,
+        table: Location,
+        columns: Names | None = None,
+        *,
+        key: Names | None = None,
+        **options: Any,
+    ) -> None:
+        super().__init__(table, columns=columns, key=key, **options)
+
+    def _named_fields(self) -> list[str]:
+        columns = as_list(self._options["columns"])
+        ranking = as_list(self._options.get("keep_greatest"))
+        return [*(self._key() or ["rowaddr"]), *ranking, *columns] if columns else []
+
+    def _origin(self, pipeline: Any) -> dict[str, Any]:
+        """The version that the addresses are from, and the columns that were read with them."""
+        if self._options.get("addresses_from_version") is not None:
+            return {}
+        reads = ADDRESS_READS.get(pipeline, [])
+        snapshots = {(read.table, read.version) for read in reads}
+        if len(snapshots) != 1 or reads[0].table != self._table_name():
+            found = [f"version {version} of {table[0]}" for table, version in sorted(snapshots)]
+            raise ValueError(
+                f"{type(self).__name__} has no key, so its rows must come from "
+                f"ReadFromLance(row_address=True) on {self._options['table']} alone, but this "
+                f"pipeline read addresses from {' and '.join(found) or 'no table'}. Give key, or "
+                "state their version with addresses_from_version."
+            )
+        stated = as_list(self._options.get("columns_read"))
+        return {
+            "addresses_from_version": reads[0].version,
+            "columns_read": sorted({*stated, *(name for read in reads for name in read.columns)}),
+        }
+
+    def expand(self, pcoll: Any) -> Any:
+        if self._key() or not isinstance(pcoll, beam.PCollection) or self._java_name == "upsert":
+            return super().expand(pcoll)
+        options = {**self._options, **self._origin(pcoll.pipeline)}
+        return self._as_rows(pcoll, {"rowaddr": "int64"}) | self._java(self._java_name, options)
+
+
+class AddColumns(_ColumnWriter):
+    """Adds columns. Rows that get no value hold NULL::
+
+        tags | AddColumns("items.lance", "tag", key="sku", column_types={"tag": "string"})
+
+    With no ``key``, each element has the ``rowaddr`` that ``ReadFromLance(row_address=True)`` gave.
+    The job is then pinned to the version that was read, and another writer's change to a column
+    that was read is a conflict.
+    """
+
+    _java_name = "add_columns"
+
+
+class UpdateColumns(_ColumnWriter):
+    """Updates columns, by key or by address as ``AddColumns`` does.
+
+    Example::
+
+        prices | UpdateColumns("items.lance", "price", key="sku")
+    """
+
+    _java_name = "update_columns"
+
+
+class Upsert(_ColumnWriter):
+    """Updates the rows that match by key, and inserts the others.
+
+    Example::
+
+        changes | Upsert("items.lance", key="sku")
+    """
+
+    _java_name = "upsert"
+
+
+class Merge(_Writer):
+    """Updates, deletes and inserts rows by key, as SQL's MERGE does::
+
+        feed | Merge("stock.lance", key="sku", field_types={"op": "string"}, clauses=[
+            {"action": "delete", "condition": "source.op = 'D'"},
+            {"action": "update", "columns": ["price"]},
+            {"action": "insert", "condition": "source.op <> 'D'"}])
+
+    Args:
+        clauses: Each has an ``action`` (``update``, ``delete``, ``insert`` or
+            ``delete_unmatched``), and may have a ``condition``, ``columns`` and ``set``. By default
+            there is an update and an insert.
+    """
+
+    _java_name = "merge"
+
+    def __init__(
+        self,
+        table: Location,
+        *,
+        key: Names,
+        clauses: Sequence[Mapping[str, Any]] | None = None,
+        **options: Any,
+    ) -> None:
+        super().__init__(table, key=key, clauses=clauses, **options)
+
+
+class Delete(_Writer):
+    """Deletes the rows that meet a filter, or whose key an element has.
+
+    Example::
+
+        p | Delete("stock.lance", filter="price < 0")
+        keys | Delete("stock.lance", key="sku")
+    """
+
+    _java_name = "delete"
+
+    def __init__(
+        self,
+        table: Location,
+        *,
+        key: Names | None = None,
+        filter: str | None = None,
+        **options: Any,
+    ) -> None:
+        super().__init__(table, key=key, filter=filter, **options)
+
+    def _named_fields(self) -> list[str]:
+        return self._key()
