@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import apache_beam as beam
 from apache_beam.portability.api import schema_pb2
 from apache_beam.transforms.external import SchemaAwareExternalTransform
-from apache_beam.typehints.schemas import named_tuple_to_schema
+from apache_beam.typehints.schemas import named_tuple_to_schema, typing_to_runner_api
 
 import lance_beam._types  # noqa: F401 (it registers the logical types)
 from lance_beam._service import default_service
@@ -23,6 +23,12 @@ TABLE_FIELDS = ("table", "branch", "namespace", "namespace_options", "storage_op
 def as_list(names: Names | None) -> list[str]:
     """One name stands for a list of it."""
     return [names] if isinstance(names, str) else list(names or ())
+
+
+def schema_of(element_type: Any) -> Any:
+    """The schema of rows, or None. Beam's ``schema_from_element_type`` would lose its options."""
+    field_type = typing_to_runner_api(element_type)
+    return field_type.row_type.schema if field_type.HasField("row_type") else None
 
 
 def _as_field(value: Any, field_type: Any) -> Any:

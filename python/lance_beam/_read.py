@@ -4,9 +4,7 @@ import json
 import weakref
 from typing import Any, NamedTuple
 
-from apache_beam.typehints.schemas import schema_from_element_type
-
-from lance_beam._external import LanceTransform, Location, Names
+from lance_beam._external import LanceTransform, Location, Names, schema_of
 
 
 class AddressRead(NamedTuple):
@@ -50,7 +48,7 @@ class ReadFromLance(LanceTransform):
     def expand(self, pcoll: Any) -> Any:
         rows = super().expand(pcoll)
         if self._options["row_address"]:
-            options = schema_from_element_type(rows.element_type).options
+            options = schema_of(rows.element_type).options
             notes = {option.name: option.value.atomic_value.string for option in options}
             ADDRESS_READS.setdefault(rows.pipeline, []).append(
                 AddressRead(

@@ -19,6 +19,7 @@ def _register(
         return  # A newer Beam has it.
     members = {
         "__module__": __name__,
+        "__init__": lambda _, argument=None: None,
         "urn": classmethod(lambda _: urn),
         "language_type": classmethod(lambda _: language),
         "representation_type": classmethod(lambda _: np.int64),

@@ -5,11 +5,18 @@ from typing import Any
 
 import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions
-from apache_beam.typehints.schemas import PYTHON_ANY_URN, schema_from_element_type
+from apache_beam.typehints.schemas import PYTHON_ANY_URN, named_tuple_from_schema
 
-from lance_beam._external import TABLE_FIELDS, LanceTransform, Location, Names, as_list
+from lance_beam._external import TABLE_FIELDS, LanceTransform, Location, Names, as_list, schema_of
 from lance_beam._read import ADDRESS_READS
 from lance_beam._rows import ToRows
+
+
+def _with_exact_schema(rows: Any, schema: Any) -> Any:
+    """Beam keeps a schema's options and logical types only where the type is a plain named tuple."""
+    if any(field.options for field in schema.fields):
+        rows.element_type = named_tuple_from_schema(schema)
+    return rows
 
 
 class _Writer(LanceTransform):
@@ -45,12 +52,9 @@ class _Writer(LanceTransform):
         return False
 
     def _as_rows(self, elements: Any, types: Mapping[str, str]) -> Any:
-        try:
-            schema = schema_from_element_type(elements.element_type)
-        except (TypeError, ValueError):
-            schema = None
+        schema = schema_of(elements.element_type)
         if schema is not None and PYTHON_ANY_URN not in str(schema) and not self._fields:
-            return elements
+            return _with_exact_schema(elements, schema)
         present = [] if schema is None else [field.name for field in schema.fields]
         names = self._fields or self._named_fields() or present
         options = {name: self._options.get(name) for name in TABLE_FIELDS}
@@ -64,8 +68,8 @@ class _Writer(LanceTransform):
         scratch = beam.Pipeline(options=PipelineOptions([]))
         row_type = (scratch | self._java("schema", options)).element_type
         exact = self._takes_part_of_row() and not self._fields
-        to_rows = ToRows(schema_from_element_type(row_type), exact)
-        return elements | "ToRows" >> beam.ParDo(to_rows).with_output_types(row_type)
+        to_rows = beam.ParDo(ToRows(schema_of(row_type), exact)).with_output_types(row_type)
+        return _with_exact_schema(elements | "ToRows" >> to_rows, schema_of(row_type))
 
     def expand(self, pcoll: Any) -> Any:
         if not isinstance(pcoll, beam.PCollection):

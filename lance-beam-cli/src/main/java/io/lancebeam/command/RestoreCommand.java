@@ -6,6 +6,7 @@ import java.util.List;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.values.PBegin;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -13,6 +14,8 @@ import picocli.CommandLine.Option;
     description = "Make the table as it was at an earlier version, in a new one.",
     footer = "  lance-beam restore --table=items.lance --version=3")
 final class RestoreCommand extends WritingCommand {
+  @Mixin RefreshFlags refresh = new RefreshFlags();
+
   @Option(
       names = "--version",
       required = true,
@@ -22,6 +25,6 @@ final class RestoreCommand extends WritingCommand {
 
   @Override
   List<PTransform<? super PBegin, WriteResult>> transforms() {
-    return TableJobs.of(LanceMaintain.restore(table.resolve(), version), job, null);
+    return TableJobs.of(LanceMaintain.restore(table.resolve(), version), job, refresh.wanted);
   }
 }

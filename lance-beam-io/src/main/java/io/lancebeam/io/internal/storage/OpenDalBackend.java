@@ -123,13 +123,17 @@ record OpenDalBackend(ObjectStore store, Storage storage) implements Backend {
 
   @Override
   public List<FileInfo> list(String folder) throws IOException {
+    // OpenDAL does not escape a prefix for Google, so it lists the last folder with a plain name.
+    String prefix = key(folder + "/");
+    String plain = prefix.replaceFirst("(?s)[^/]*[^\\w.~=/-].*", "");
     return call(
             folder,
             LARGE_SECONDS,
             operator ->
-                operator.list(key(folder) + "/", ListOptions.builder().recursive(true).build()))
+                operator.list(
+                    plain.isEmpty() ? "/" : plain, ListOptions.builder().recursive(true).build()))
         .stream()
-        .filter(entry -> entry.getMetadata().isFile())
+        .filter(entry -> entry.getMetadata().isFile() && entry.getPath().startsWith(prefix))
         .map(
             entry ->
                 info(

@@ -58,6 +58,7 @@ public record Storage(Map<String, String> options, @Nullable Vendor vendor)
               ",? (location: |at )?\\S+\\.rs:\\d+(:\\d+)?",
               ",? (location: )?Location \\{[^}]*}",
               "LanceError\\(\\w+\\): ",
+              "(org\\.apache\\.opendal\\.)?OpenDALException: | ?Backtrace: .*",
               "Encountered internal error\\. ",
               "Please file a bug report at \\S+ ?",
               " ?This (issue )?was likely caused by a bug in DataFusion's code.*?issue tracker(: [^\\s,]+)?",
