@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import apache_beam as beam
 from apache_beam.portability.api import schema_pb2
 from apache_beam.transforms.external import SchemaAwareExternalTransform
+from apache_beam.typehints.schema_registry import SCHEMA_REGISTRY
 from apache_beam.typehints.schemas import named_tuple_to_schema, typing_to_runner_api
 
 import lance_beam._types  # noqa: F401 (it registers the logical types)
@@ -29,6 +30,19 @@ def schema_of(element_type: Any) -> Any:
     """The schema of rows, or None. Beam's ``schema_from_element_type`` would lose its options."""
     field_type = typing_to_runner_api(element_type)
     return field_type.row_type.schema if field_type.HasField("row_type") else None
+
+
+def output_type(rows: Any) -> Any:
+    """The type of the rows that Java gives, whose schema then keeps its options.
+
+    Beam 2.60 does not register a schema that has an id, and rebuilds it from the type's fields
+    alone. The whole schema is still in what a row is pickled with.
+    """
+    row_type = rows.element_type
+    _, (encoded, _) = row_type(*[None] * len(row_type._fields)).__reduce__()
+    schema = schema_pb2.Schema.FromString(encoded)
+    SCHEMA_REGISTRY.by_id[schema.id] = (row_type, schema)
+    return row_type
 
 
 def _as_field(value: Any, field_type: Any) -> Any:
@@ -112,4 +126,6 @@ class LanceTransform(beam.PTransform):
         return {**self.__dict__, "_service": None, "_options": {}}
 
     def expand(self, pcoll: Any) -> Any:
-        return pcoll | self._java(self._java_name, self._options)
+        rows = pcoll | self._java(self._java_name, self._options)
+        rows.element_type = output_type(rows)
+        return rows

@@ -7,13 +7,21 @@ import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.typehints.schemas import PYTHON_ANY_URN, named_tuple_from_schema
 
-from lance_beam._external import TABLE_FIELDS, LanceTransform, Location, Names, as_list, schema_of
+from lance_beam._external import (
+    TABLE_FIELDS,
+    LanceTransform,
+    Location,
+    Names,
+    as_list,
+    output_type,
+    schema_of,
+)
 from lance_beam._read import ADDRESS_READS
 from lance_beam._rows import ToRows
 
 
 def _with_exact_schema(rows: Any, schema: Any) -> Any:
-    """Beam keeps a schema's options and logical types only where the type is a plain named tuple."""
+    """Beam keeps a schema's options only where the type is a plain named tuple."""
     if any(field.options for field in schema.fields):
         rows.element_type = named_tuple_from_schema(schema)
     return rows
@@ -66,7 +74,7 @@ class _Writer(LanceTransform):
         }
         # Only the expansion's output type is of use, so this pipeline never runs.
         scratch = beam.Pipeline(options=PipelineOptions([]))
-        row_type = (scratch | self._java("schema", options)).element_type
+        row_type = output_type(scratch | self._java("schema", options))
         exact = self._takes_part_of_row() and not self._fields
         to_rows = beam.ParDo(ToRows(schema_of(row_type), exact)).with_output_types(row_type)
         return _with_exact_schema(elements | "ToRows" >> to_rows, schema_of(row_type))
