@@ -1,11 +1,16 @@
-"""Python's side of the logical types in which dates and times cross, each as one INT64."""
+"""Python's side of the logical types in which times cross as an INT64, and decimals as text."""
 
 import datetime as dt
 from collections.abc import Callable
+from decimal import Decimal, InvalidOperation
 from typing import Any
 
 import numpy as np
-from apache_beam.typehints.schemas import LogicalType, NoArgumentLogicalType
+from apache_beam.typehints.schemas import (
+    FixedPrecisionDecimalLogicalType,
+    LogicalType,
+    NoArgumentLogicalType,
+)
 
 _EPOCH = dt.datetime(1970, 1, 1)
 _MICROSECOND = dt.timedelta(microseconds=1)
@@ -30,6 +35,41 @@ def _register(
     title = "_" + name.rpartition(":")[2]
     globals()[title] = type(NoArgumentLogicalType)(title, (NoArgumentLogicalType,), members)
     LogicalType.register_logical_type(globals()[title])
+
+
+class _Decimal(NoArgumentLogicalType):
+    """Beam's own decimal is rounded to 28 digits on its way."""
+
+    def __init__(self, argument: Any = None) -> None:
+        pass
+
+    @classmethod
+    def urn(cls) -> str:
+        return "beam:logical_type:io.lancebeam:decimal:v1"
+
+    @classmethod
+    def language_type(cls) -> type:
+        return Decimal
+
+    @classmethod
+    def representation_type(cls) -> type:
+        return str
+
+    def to_representation_type(self, value: Any) -> str:
+        try:
+            if (number := Decimal(str(value))).is_finite():
+                return str(number)
+        except InvalidOperation:
+            pass
+        raise ValueError(f"The column holds decimals, and {value!r} is none.")
+
+    def to_language_type(self, text: str) -> Decimal:
+        return Decimal(text)
+
+
+LogicalType.register_logical_type(_Decimal)
+# An annotation with Decimal must go on meaning Beam's type to other connectors.
+LogicalType.register_logical_type(FixedPrecisionDecimalLogicalType)
 
 
 def _days(value: dt.date) -> int:

@@ -27,6 +27,10 @@ def _with_exact_schema(rows: Any, schema: Any) -> Any:
     return rows
 
 
+def _crosses_exactly(schema: Any) -> bool:
+    return not any(urn in str(schema) for urn in (PYTHON_ANY_URN, "logical_type:fixed_decimal"))
+
+
 class _Writer(LanceTransform):
     """Takes rows with a schema, or dicts, or with ``source`` no input at all.
 
@@ -61,7 +65,7 @@ class _Writer(LanceTransform):
 
     def _as_rows(self, elements: Any, types: Mapping[str, str]) -> Any:
         schema = schema_of(elements.element_type)
-        if schema is not None and PYTHON_ANY_URN not in str(schema) and not self._fields:
+        if schema is not None and _crosses_exactly(schema) and not self._fields:
             return _with_exact_schema(elements, schema)
         present = [] if schema is None else [field.name for field in schema.fields]
         names = self._fields or self._named_fields() or present

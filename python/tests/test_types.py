@@ -1,5 +1,6 @@
 import datetime as dt
 from decimal import Decimal
+from typing import NamedTuple
 
 import apache_beam as beam
 import numpy as np
@@ -78,6 +79,26 @@ def test_every_type_crosses_as_rows_and_as_dicts(tmp_path, pylance):
 
     assert pylance(DIFFERING, original, copy) == []
     assert pylance(DIFFERING, original, appended) == []
+
+
+class Price(NamedTuple):
+    id: int
+    huge: Decimal
+
+
+def test_a_decimal_in_a_row_of_ones_own_keeps_all_digits(tmp_path, pylance):
+    table, digits = tmp_path / "t.lance", "1234567890" * 4 + ".25"
+    with beam.Pipeline(options=PipelineOptions([])) as p:
+        rows = (
+            p
+            | beam.Create([1])
+            | beam.Map(lambda i: Price(i, Decimal(digits))).with_output_types(Price)
+        )
+        rows | lb.WriteToLance(table, column_types={"id": "int64", "huge": "decimal256(50, 2)"})
+
+    assert (
+        pylance("result = str(lance.dataset(sys.argv[1]).to_table()['huge'][0])", table) == digits
+    )
 
 
 def test_maps_blobs_and_json_cross_too(tmp_path):

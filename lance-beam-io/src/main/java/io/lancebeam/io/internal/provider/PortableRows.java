@@ -15,6 +15,7 @@ import io.lancebeam.io.internal.types.Kind;
 import io.lancebeam.io.internal.types.Type;
 import io.lancebeam.io.internal.types.TypeText;
 import java.io.Serializable;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -25,8 +26,8 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.schemas.Schema.FieldType;
-import org.apache.beam.sdk.schemas.logicaltypes.FixedPrecisionNumeric;
 import org.apache.beam.sdk.schemas.logicaltypes.MicrosInstant;
+import org.apache.beam.sdk.schemas.logicaltypes.UnknownLogicalType;
 import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.Row;
@@ -40,6 +41,10 @@ import org.jspecify.annotations.Nullable;
 final class PortableRows {
   private static final String EXACT_NAME = "lance:name";
   private static final String EXACT_TYPE = "lance:portable_type";
+
+  /** A decimal as its text. The coder of Python's SDK would round it to 28 digits. */
+  private static final String DECIMAL_URN = "beam:logical_type:io.lancebeam:decimal:v1";
+
   private static final Set<String> KEYWORDS =
       Set.of(
           "False None True and as assert async await break class continue def del elif else except finally for from global if import in is lambda nonlocal not or pass raise return try while with yield"
@@ -136,15 +141,16 @@ final class PortableRows {
                       // INT32.
                       case INT8, INT16, INT32, UINT8, UINT16 ->
                           new Mapping(FieldType.INT64, value -> ((Number) value).longValue());
-                      case UINT64 ->
-                          new Mapping(
-                              FieldType.logicalType(FixedPrecisionNumeric.of(20, 0)),
-                              value -> value);
-                      case DECIMAL, DECIMAL256 ->
+                      case UINT64, DECIMAL, DECIMAL256 ->
                           new Mapping(
                               FieldType.logicalType(
-                                  FixedPrecisionNumeric.of(type.size(), type.scale())),
-                              value -> value);
+                                  new UnknownLogicalType<String>(
+                                      DECIMAL_URN,
+                                      new byte[0],
+                                      FieldType.STRING,
+                                      "",
+                                      FieldType.STRING)),
+                              value -> ((BigDecimal) value).toPlainString());
                       case TIMESTAMP ->
                           new Mapping(FieldType.logicalType(new MicrosInstant()), value -> value);
                       case LIST, LARGE_LIST, FIXED_LIST -> list(portable(type.element()));
@@ -223,13 +229,9 @@ final class PortableRows {
   }
 
   private static Mapping scalar(FieldType given, @Nullable Type exact) {
-    // Python's decimals state no precision, which Beam takes for one with no digits after the
-    // point.
-    if (given.getLogicalType() instanceof FixedPrecisionNumeric numeric
-        && (exact != null
-            || requireNonNull(requireNonNull(numeric.<Row>getArgument()).getInt32("precision"))
-                < 1)) {
-      return new Mapping(FieldType.DECIMAL, value -> value);
+    if (given.getLogicalType() instanceof UnknownLogicalType<?> logical
+        && logical.getIdentifier().equals(DECIMAL_URN)) {
+      return new Mapping(FieldType.DECIMAL, value -> new BigDecimal((String) value));
     } else if (exact != null
         && exact.kind() == Kind.TIMESTAMP
         && !exact.zone().isEmpty()
