@@ -64,7 +64,8 @@ public final class LoopbackServer {
     }
     String address = HOST + ":" + chosen;
     NettyServerBuilder server =
-        NettyServerBuilder.forAddress(new InetSocketAddress(HOST, chosen))
+        NettyServerBuilder.forAddress(
+                new InetSocketAddress(InetAddress.getAllByName(HOST)[0], chosen))
             .addService(new Service(options, address))
             .addService(new ArtifactRetrievalService());
     if (options.as(ExpansionServiceOptions.class).getAlsoStartLoopbackWorker()) {

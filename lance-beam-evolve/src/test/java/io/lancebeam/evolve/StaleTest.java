@@ -201,7 +201,7 @@ class StaleTest {
   void anExpressionIsItsOwnVersion() {
     Function<String, WriteReport> compute =
         sql -> run(LanceEvolve.computeColumn(table.table(), "n", sql).onlyWhereStale());
-    compute.apply("id + 1");
+    assertThat(compute.apply("id + 1").isCommitted()).isTrue();
     assertThat(compute.apply("id + 1").isCommitted()).isFalse();
     assertThat(compute.apply("id + 2").getRowsMatched()).hasValue(12);
     assertThat(table.readWhere("id = 5", "n")).containsExactly(row(7L));

@@ -62,7 +62,7 @@ class StreamTest {
     Schema schema = BeamTypes.toSchema(TestTable.columns(columns));
     TestStream.Builder<Row> stream = TestStream.create(schema);
     for (List<List<Object>> batch : batches) {
-      stream = stream.advanceProcessingTime(EVERY.plus(1));
+      stream = stream.advanceProcessingTime(EVERY.plus(Duration.millis(1)));
       for (List<Object> row : batch) {
         stream = stream.addElements(Row.withSchema(schema).attachValues(new ArrayList<>(row)));
       }

@@ -139,6 +139,7 @@ final class CallPool {
     }
 
     @Override
+    @SuppressWarnings("OverrideThrowableToString") // Users know this class by its parent's name.
     public String toString() {
       return TimeoutException.class.getName() + ": " + getMessage();
     }

@@ -259,14 +259,14 @@ public final class ChangeStream extends UnboundedSource<byte[], ChangeStream.Pos
 
     @Override
     public Instant getCurrentTimestamp() {
-      return new Instant(watermark);
+      return Instant.ofEpochMilli(watermark);
     }
 
     @Override
     public Instant getWatermark() {
       return done.version() >= lastVersion
           ? BoundedWindow.TIMESTAMP_MAX_VALUE
-          : new Instant(watermark);
+          : Instant.ofEpochMilli(watermark);
     }
 
     @Override

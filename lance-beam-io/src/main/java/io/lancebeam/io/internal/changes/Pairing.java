@@ -117,7 +117,7 @@ record Pairing(List<Column> columns, List<Integer> keyPlaces, int buckets)
     }
 
     private static void write(ByteBuffer row, ChangeType type, ByteWriter out) {
-      out.write(row.array(), row.position(), row.remaining());
+      out.write(row.array(), row.arrayOffset() + row.position(), row.remaining());
       type.write(out);
     }
   }
