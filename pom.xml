@@ -207,7 +207,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
-            <argLine>-Xmx2g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 ${jvm.opens} @{jacoco.agent}</argLine>
+            <!-- The quick compiler alone would get a code cache of 48 MB, which Spark and Flink overfill. -->
+            <argLine>-Xmx2g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m ${jvm.opens} @{jacoco.agent}</argLine>
             <forkCount>2</forkCount>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>

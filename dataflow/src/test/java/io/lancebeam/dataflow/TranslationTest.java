@@ -142,10 +142,10 @@ class TranslationTest {
                             .withTriggeringFrequency(every)));
 
     assertThat(job.path("type").asText()).isEqualTo("JOB_TYPE_STREAMING");
-    // Dataflow makes an input stable by a shuffle before it.
+    // On Dataflow only a shuffle makes a batch durable.
     assertThat(job.path("steps").findValues("user_name"))
         .map(step -> step.path("value").asText())
-        .anyMatch(step -> step.contains("/MakeDurable/") && step.contains("Materialize input"))
+        .anyMatch(step -> step.contains("/Shuffle/"))
         .anyMatch(step -> step.contains("/Commit"));
     assertThat(calls).hasValue(0);
   }

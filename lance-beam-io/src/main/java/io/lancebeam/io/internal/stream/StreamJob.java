@@ -25,6 +25,7 @@ import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.VarIntCoder;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.Redistribute;
 import org.apache.beam.sdk.transforms.windowing.DefaultTrigger;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindows;
 import org.apache.beam.sdk.transforms.windowing.Window;
@@ -46,8 +47,9 @@ public final class StreamJob {
   public static JobResult expand(
       Job job, JobOptions options, Input input, List<Plan.Step> steps, BatchWriter writer) {
     JobContext context = job.context();
+    String runner = job.pipeline().getOptions().getRunner().getSimpleName();
     Errors.require(
-        !job.pipeline().getOptions().getRunner().getSimpleName().contains("Spark"),
+        !runner.contains("Spark"),
         "Cannot stream into %s on Spark: its Beam runners cannot make a batch durable before it is committed, so a retry could repeat or lose rows. Use Flink or Dataflow, or run a batch job at intervals.",
         context.table());
     Duration frequency = requireNonNull(options.triggeringFrequency());
@@ -62,10 +64,16 @@ public final class StreamJob {
                     + frequency.getMillis()
                     + " ms",
                 Job.plan(context, steps, Map.of()).steps()));
-    PCollection<String> reports =
+    PCollection<KV<Integer, byte[]>> batches =
         pack(rows.rows(), rows, context.outcomes())
             .apply("SealBatches", ParDo.of(new SealBatches(context, frequency)))
-            .setCoder(CODER)
+            .setCoder(CODER);
+    if (runner.contains("Dataflow")) {
+      // Its runner ignores RequiresStableInput, but the service stores all that is shuffled.
+      batches = batches.apply("Shuffle", Redistribute.byKey());
+    }
+    PCollection<String> reports =
+        batches
             .apply("MakeDurable", ParDo.of(new MakeDurable()))
             .setCoder(CODER)
             .apply(
