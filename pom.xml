@@ -320,6 +320,18 @@
       </properties>
     </profile>
     <profile>
+      <!-- Tests with the tag "slow" run where they are named, or with -DexcludedGroups= as in CI. -->
+      <id>without-slow-tests</id>
+      <activation>
+        <property>
+          <name>!test</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups>slow</excludedGroups>
+      </properties>
+    </profile>
+    <profile>
       <id>coverage</id>
       <build>
         <plugins>

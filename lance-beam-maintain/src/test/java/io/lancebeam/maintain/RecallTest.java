@@ -15,6 +15,7 @@ import java.util.function.Supplier;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -29,6 +30,7 @@ import org.lance.ipc.ScanOptions;
  * An IVF_PQ index that is built by fragment finds as many true neighbours as Lance's own build.
  * {@code -Drecall.vectors=100000} runs it at full size, with a tighter bound.
  */
+@Tag("slow")
 class RecallTest {
   private static final int VECTORS = Integer.getInteger("recall.vectors", 8000);
   private static final int LENGTH = 32;

@@ -25,6 +25,7 @@ import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.Row;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,6 +36,7 @@ import org.lance.Dataset;
  * For random histories, the changes from any version to any later one turn the first into the
  * second.
  */
+@Tag("slow")
 class ChangesPropertyTest {
   private static final String COLUMNS = "id: int64, name: string, n: int32";
   private static final int STEPS = 12;

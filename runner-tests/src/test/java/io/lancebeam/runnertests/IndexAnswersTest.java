@@ -27,6 +27,7 @@ import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.lance.Dataset;
@@ -38,6 +39,7 @@ import org.lance.ipc.ScanOptions;
  * After each kind of change, an index of each type gives the rows that a scan gives, and none
  * twice.
  */
+@Tag("slow")
 class IndexAnswersTest {
   private static final String COLUMNS =
       "id: int64, n: int64, kind: string, text: string, whole: vector(4), pq: vector(4), note: string";

@@ -50,6 +50,7 @@ import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.values.Row;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,6 +60,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Random tables, sources and clauses go through each rewrite, and through DuckDB's {@code MERGE}.
  * {@code -Dmerge.seeds} sets their number.
  */
+@Tag("slow")
 class MergePropertyTest {
   private static final String SOURCE =
       "k: int64, op: string, seq: int64, n: int64, s: string, v: list<float32>, b: binary, dims: struct<w: int64, h: string>";

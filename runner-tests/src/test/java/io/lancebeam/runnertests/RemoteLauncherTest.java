@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** A launcher that learns nothing from its runner, and finds the outcome in the report location. */
 @ParameterizedClass
 @EnumSource(names = {"DIRECT", "SPARK", "FLINK"})
+@Tag("slow")
 class RemoteLauncherTest {
   @Parameter Runner runner;
   @TempDir Path folder;

@@ -16,6 +16,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * seed. Where {@code -Dkills.pipelines} divides the seed, the job is a whole pipeline; the others
  * write their files and commit with none, and start much sooner.
  */
+@Tag("slow")
 class KillTest {
   private static final String STARTED = "STARTED";
   private static final String END = "END";

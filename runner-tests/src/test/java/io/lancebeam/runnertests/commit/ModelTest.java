@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -22,6 +23,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * number, and {@code -Dmodel.seed} the first seed. Where {@code -Dmodel.pipelines} divides the
  * seed, the jobs are whole pipelines.
  */
+@Tag("slow")
 class ModelTest {
   private static final Map<String, Integer> COUNTS = new TreeMap<>();
 

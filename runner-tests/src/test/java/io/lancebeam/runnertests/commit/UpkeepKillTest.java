@@ -17,6 +17,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.values.PBegin;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -27,6 +28,7 @@ import org.lance.Version;
  * As {@link KillTest}, for the jobs that look after a table. {@code -Dkills} adds one kill at a
  * random moment for every five of that test's.
  */
+@Tag("slow")
 class UpkeepKillTest {
   private static final String END = "END";
 

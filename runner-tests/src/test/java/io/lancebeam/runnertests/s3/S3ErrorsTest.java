@@ -24,12 +24,14 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.assertj.core.util.Throwables;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Storage that cannot be used gives a clear error, within a minute. */
 @Timeout(60)
+@Tag("slow")
 class S3ErrorsTest {
   private static final String WRONG_SECRET = "a-wrong-secret";
 

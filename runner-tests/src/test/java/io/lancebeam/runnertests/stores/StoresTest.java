@@ -43,10 +43,12 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
 import org.apache.beam.sdk.values.Row;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The scenarios give the same in other stores, and through a catalog, as they do on disk. */
+@Tag("slow")
 class StoresTest {
   private static final List<Example> SCENARIOS =
       List.of(
