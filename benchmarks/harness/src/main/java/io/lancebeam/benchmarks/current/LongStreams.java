@@ -97,7 +97,7 @@ final class LongStreams {
       stream =
           stream
               .addElements(batchRows[0], Arrays.copyOfRange(batchRows, 1, batchRows.length))
-              .advanceProcessingTime(EVERY.plus(1));
+              .advanceProcessingTime(EVERY.plus(Duration.millis(1)));
     }
     WriteResult result =
         KeepingCurrent.pipeline()
