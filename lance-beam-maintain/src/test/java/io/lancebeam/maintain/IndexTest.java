@@ -37,6 +37,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.values.PInput;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -361,6 +362,7 @@ class IndexTest {
 
   @ParameterizedTest
   @CsvSource({"BTREE", "BITMAP"})
+  @Tag("slow")
   void everyScalarTypeIsIndexedOrRefused(IndexType type) {
     List<Column> columns =
         IntStream.range(0, RandomData.SCALARS.size())

@@ -1,6 +1,5 @@
 package io.lancebeam.runnertests;
 
-import io.lancebeam.testing.Surroundings;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.beam.sdk.Pipeline;
@@ -11,7 +10,7 @@ import org.apache.beam.sdk.options.PipelineOptionsFactory;
 enum Runner {
   DIRECT("--runner=DirectRunner"),
   SPARK("--runner=SparkRunner --sparkMaster=local[2] --enableSparkMetricSinks=false"),
-  FLINK("--runner=FlinkRunner --flinkMaster=[local] --parallelism=2");
+  FLINK("--runner=FlinkRunner --parallelism=2");
 
   private final String flags;
 
@@ -24,8 +23,8 @@ enum Runner {
     List<String> all = new ArrayList<>(List.of(flags.split(" ")));
     all.addAll(List.of(more));
     if (this == FLINK) {
-      all.add(
-          "--flinkConfDir=" + Surroundings.ROOT.resolve("runner-tests/src/test/resources/flink"));
+      all.add("--flinkConfDir=" + FlinkCluster.SETTINGS);
+      all.addAll(FlinkCluster.FLAGS.get());
     }
     return PipelineOptionsFactory.fromArgs(all.toArray(String[]::new)).create();
   }

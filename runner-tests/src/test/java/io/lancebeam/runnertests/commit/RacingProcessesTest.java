@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
  * JVMs commit to one table at once: half through our loop, and half with plain Lance. {@code
  * -Dprocesses} sets their number.
  */
+@Tag("slow")
 class RacingProcessesTest {
   private static final int PROCESSES = Integer.getInteger("processes", 6);
   private static final String READY = "READY";
