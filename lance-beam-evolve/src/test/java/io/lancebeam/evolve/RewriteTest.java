@@ -239,4 +239,22 @@ class RewriteTest {
         .containsExactlyInAnyOrder(row(4000L, ByteBuffer.wrap(blob)), row(4001L, null));
     assertThat(table.readWhere("name = 'new'", "id")).containsExactly(row(4000L));
   }
+
+  /** The commit asks Lance for a few fragments by id, and picks many out of the whole list. */
+  @ParameterizedTest
+  @CsvSource({"3", "280"})
+  void onlyTheChangedFragmentsOfManyAreReplaced(int changed) {
+    TestTable table =
+        TestTable.in(folder, "t")
+            .fragmentRows(1)
+            .create("id: int64, n: int64", rows(300, i -> row(i, 0)));
+    int first = 300 - changed;
+
+    WriteReport report =
+        Pipelines.run(
+            LanceEvolve.computeColumn(table.table(), "n", "id").withFilter("id >= " + first));
+
+    assertThat(report.getFragmentsWritten()).isEqualTo(changed);
+    assertThat(table.read()).isEqualTo(rows(300, i -> row((long) i, i < first ? 0L : i)));
+  }
 }

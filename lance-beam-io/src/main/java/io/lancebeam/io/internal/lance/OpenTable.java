@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
@@ -169,7 +170,12 @@ public final class OpenTable implements AutoCloseable {
 
   public synchronized TableState state() {
     if (state == null) {
-      state = call(() -> States.read(dataset, snapshot));
+      // Listing the fragments is most of the cost of a small commit to a table that has many.
+      OpenTable shared = SHARED.getIfPresent(snapshot);
+      state =
+          shared == null || shared == this
+              ? call(() -> States.read(dataset, snapshot))
+              : shared.state();
     }
     return state;
   }
@@ -216,6 +222,15 @@ public final class OpenTable implements AutoCloseable {
 
   List<FragmentMetadata> fragments() {
     return call(() -> dataset.getFragments().stream().map(Fragment::metadata).toList());
+  }
+
+  /** Some of the fragments, all of which exist. Lance searches the manifest anew for each id. */
+  List<FragmentMetadata> fragments(List<Integer> ids) {
+    if (ids.size() > 256) {
+      Set<Integer> wanted = Set.copyOf(ids);
+      return fragments().stream().filter(fragment -> wanted.contains(fragment.getId())).toList();
+    }
+    return call(() -> ids.stream().map(dataset::getFragment).map(Fragment::metadata).toList());
   }
 
   Schemas.Current fields() {

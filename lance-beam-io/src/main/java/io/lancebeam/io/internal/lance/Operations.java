@@ -81,7 +81,11 @@ public final class Operations {
     // Beside the fence, no index would cover all changed fragments, and so none the moved rows.
     // Twins that move rows conflict anyway, since both change the same fragments.
     List<Long> removed = new ArrayList<>(written.movesRows() ? List.of() : List.of(FENCE));
-    for (FragmentMetadata fragment : fragments(base).toList()) {
+    List<Integer> changed =
+        base.fragments().keySet().stream()
+            .filter(id -> files.containsKey(id) || deletions.containsKey(id))
+            .toList();
+    for (FragmentMetadata fragment : OpenTable.shared(base.snapshot()).fragments(changed)) {
       NewFile file = files.get(fragment.getId());
       Deletion ours = deletions.get(fragment.getId());
       Deletion deletion = ours == null ? null : DeletionFiles.rebase(base, ours);
@@ -155,7 +159,7 @@ public final class Operations {
     List<Integer> ids = after.written().stream().flatMap(Schemas::idsOf).toList();
     FieldIds fields = new FieldIds(after.fields());
     List<FragmentMetadata> fragments =
-        fragments(base)
+        OpenTable.shared(base.snapshot()).fragments().stream()
             .map(
                 fragment ->
                     withFile(
@@ -283,10 +287,6 @@ public final class Operations {
     return files.stream()
         .filter(file -> !file.isNewFragment())
         .collect(Collectors.toMap(NewFile::fragment, file -> file));
-  }
-
-  private static Stream<FragmentMetadata> fragments(TableState base) {
-    return OpenTable.shared(base.snapshot()).fragments().stream();
   }
 
   private static List<Integer> ids(List<Numbered> fields) {
