@@ -80,7 +80,7 @@ public final class Compactions {
             .withMaxBytesPerFile(Long.MAX_VALUE)
             .withBatchSize(Math.max(1, Math.min(8192, BATCH_BYTES / rowBytes)))
             .build();
-    List<FragmentMetadata> old = metadata(table, fragments);
+    List<FragmentMetadata> old = table.fragments(fragments);
     return new Rewritten(
         old,
         table.call(
@@ -100,10 +100,10 @@ public final class Compactions {
     List<DataFile> files = List.of(Operations.dataFile(file, table.state().fieldIds(columns)));
     if (!table.state().stableRowIds()) {
       return new Rewritten(
-          metadata(table, fragments), new FragmentMetadata(0, files, file.rows(), null, null));
+          table.fragments(fragments), new FragmentMetadata(0, files, file.rows(), null, null));
     }
     return new Rewritten(
-        metadata(table, fragments),
+        table.fragments(fragments),
         new FragmentMetadata(
             0,
             files,
@@ -135,11 +135,6 @@ public final class Compactions {
           }
           return numbers.build().toArray();
         });
-  }
-
-  private static List<FragmentMetadata> metadata(OpenTable table, List<Integer> fragments) {
-    return table.call(
-        () -> fragments.stream().map(id -> table.dataset.getFragment(id).metadata()).toList());
   }
 
   /** Sets so many fragment ids aside. */

@@ -18,7 +18,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
@@ -224,12 +223,8 @@ public final class OpenTable implements AutoCloseable {
     return call(() -> dataset.getFragments().stream().map(Fragment::metadata).toList());
   }
 
-  /** Some of the fragments, all of which exist. Lance searches the manifest anew for each id. */
+  /** These fragments, in this order. All must exist. Lance searches the manifest for each. */
   List<FragmentMetadata> fragments(List<Integer> ids) {
-    if (ids.size() > 256) {
-      Set<Integer> wanted = Set.copyOf(ids);
-      return fragments().stream().filter(fragment -> wanted.contains(fragment.getId())).toList();
-    }
     return call(() -> ids.stream().map(dataset::getFragment).map(Fragment::metadata).toList());
   }
 

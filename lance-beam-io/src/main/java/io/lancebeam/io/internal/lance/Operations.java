@@ -82,10 +82,11 @@ public final class Operations {
     // Twins that move rows conflict anyway, since both change the same fragments.
     List<Long> removed = new ArrayList<>(written.movesRows() ? List.of() : List.of(FENCE));
     List<Integer> changed =
-        base.fragments().keySet().stream()
-            .filter(id -> files.containsKey(id) || deletions.containsKey(id))
-            .toList();
-    for (FragmentMetadata fragment : OpenTable.shared(base.snapshot()).fragments(changed)) {
+        base.fragments().keySet().stream().filter(written.fragments()::contains).toList();
+    OpenTable table = OpenTable.shared(base.snapshot());
+    // Asking for many by id would take quadratic time.
+    for (FragmentMetadata fragment :
+        changed.size() > 256 ? table.fragments() : table.fragments(changed)) {
       NewFile file = files.get(fragment.getId());
       Deletion ours = deletions.get(fragment.getId());
       Deletion deletion = ours == null ? null : DeletionFiles.rebase(base, ours);
