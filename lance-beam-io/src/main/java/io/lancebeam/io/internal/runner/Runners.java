@@ -19,6 +19,15 @@ public final class Runners {
     return options.getRunner().getSimpleName().equals("SparkRunner");
   }
 
+  /** Whether it is any of Beam's runners for Spark. */
+  public static boolean runsOnSpark(PipelineOptions options) {
+    return options.getRunner().getSimpleName().contains("Spark");
+  }
+
+  public static boolean runsOnDataflow(PipelineOptions options) {
+    return options.getRunner().getSimpleName().contains("Dataflow");
+  }
+
   public static boolean isDirectRunner(PipelineOptions options) {
     return options.getRunner().getSimpleName().equals("DirectRunner");
   }

@@ -15,6 +15,7 @@ import io.lancebeam.io.internal.lance.workaround.Transactions;
 import io.lancebeam.io.internal.report.Outcomes;
 import io.lancebeam.io.internal.report.Plan;
 import io.lancebeam.io.internal.report.TaskResult;
+import io.lancebeam.io.internal.runner.Runners;
 import io.lancebeam.io.internal.table.TableRef;
 import java.util.List;
 import java.util.Map;
@@ -47,9 +48,8 @@ public final class StreamJob {
   public static JobResult expand(
       Job job, JobOptions options, Input input, List<Plan.Step> steps, BatchWriter writer) {
     JobContext context = job.context();
-    String runner = job.pipeline().getOptions().getRunner().getSimpleName();
     Errors.require(
-        !runner.contains("Spark"),
+        !Runners.runsOnSpark(job.pipeline().getOptions()),
         "Cannot stream into %s on Spark: its Beam runners cannot make a batch durable before it is committed, so a retry could repeat or lose rows. Use Flink or Dataflow, or run a batch job at intervals.",
         context.table());
     Duration frequency = requireNonNull(options.triggeringFrequency());
@@ -68,7 +68,7 @@ public final class StreamJob {
         pack(rows.rows(), rows, context.outcomes())
             .apply("SealBatches", ParDo.of(new SealBatches(context, frequency)))
             .setCoder(CODER);
-    if (runner.contains("Dataflow")) {
+    if (Runners.runsOnDataflow(job.pipeline().getOptions())) {
       // Its runner ignores RequiresStableInput, but the service stores all that is shuffled.
       batches = batches.apply("Shuffle", Redistribute.byKey());
     }
