@@ -28,13 +28,8 @@ public final class Errors {
 
   /** An error in the user's input. Arguments replace {@code %s}. */
   public static InvalidInput invalid(String template, @Nullable Object... arguments) {
-    return (InvalidInput)
-        new Failure(
-                Failure.Reason.INVALID_INPUT,
-                String.format(Locale.ROOT, template, arguments),
-                0,
-                "")
-            .toException();
+    String message = String.format(Locale.ROOT, template, arguments);
+    return (InvalidInput) new Failure(Failure.Reason.INVALID_INPUT, message, 0, "").toException();
   }
 
   /** A user's function threw. */

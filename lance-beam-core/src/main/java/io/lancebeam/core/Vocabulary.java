@@ -14,21 +14,15 @@ public record Vocabulary(Map<String, String> names) implements Serializable {
 
   /** The error in these words. It keeps its type and cause. */
   public RuntimeException translate(RuntimeException error) {
-    return Failure.of(error)
-        .filter(failure -> !translate(failure.message()).equals(failure.message()))
-        .map(
-            failure -> {
-              RuntimeException translated =
-                  new Failure(
-                          failure.reason(),
-                          translate(failure.message()),
-                          failure.version(),
-                          failure.operation())
-                      .toException();
-              translated.initCause(error.getCause());
-              return translated;
-            })
-        .orElse(error);
+    Failure old = Failure.of(error).orElse(null);
+    if (old == null || translate(old.message()).equals(old.message())) {
+      return error;
+    }
+    String message = translate(old.message());
+    RuntimeException translated =
+        new Failure(old.reason(), message, old.version(), old.operation()).toException();
+    translated.initCause(error.getCause());
+    return translated;
   }
 
   public String translate(String message) {

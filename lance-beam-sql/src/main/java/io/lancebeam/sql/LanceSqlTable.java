@@ -4,7 +4,6 @@ import io.lancebeam.core.Errors;
 import io.lancebeam.core.job.PipelineContext;
 import io.lancebeam.core.table.Addresses;
 import io.lancebeam.core.table.TableState;
-import io.lancebeam.core.types.BeamTypes;
 import io.lancebeam.core.types.Column;
 import io.lancebeam.core.types.Kind;
 import io.lancebeam.io.LanceIO;
@@ -19,12 +18,10 @@ import org.apache.beam.sdk.extensions.sql.meta.BeamSqlTableFilter;
 import org.apache.beam.sdk.extensions.sql.meta.ProjectSupport;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.schemas.Schema;
-import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.values.PBegin;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.POutput;
 import org.apache.beam.sdk.values.Row;
-import org.apache.beam.sdk.values.TypeDescriptors;
 import org.apache.beam.vendor.calcite.v1_40_0.org.apache.calcite.rex.RexNode;
 
 /** A Lance table that Beam SQL reads and inserts into. */
@@ -59,10 +56,10 @@ final class LanceSqlTable extends BaseBeamTable implements Serializable {
           state.table());
     }
     for (int i = 0; i < declared.getFieldCount(); i++) {
-      Schema.FieldType type = SqlValues.of(chosen.get(i)).type();
+      Schema.FieldType type = SqlValues.typeOf(chosen.get(i));
       Errors.require(
           declared.getField(i).getType().getTypeName() == type.getTypeName(),
-          "Column %s of %s is %s, which Beam SQL holds exactly as %s.  Declare it so.",
+          "Column %s of %s is %s, which Beam SQL holds exactly as %s. Declare it so.",
           Errors.quote(chosen.get(i).name()),
           state.table(),
           chosen.get(i).type(),
@@ -93,7 +90,7 @@ final class LanceSqlTable extends BaseBeamTable implements Serializable {
 
   @Override
   public BeamSqlTableFilter constructFilter(List<RexNode> conjuncts) {
-    return PushedFilter.of(conjuncts, columns);
+    return new PushedFilter(conjuncts, columns);
   }
 
   @Override
@@ -121,28 +118,14 @@ final class LanceSqlTable extends BaseBeamTable implements Serializable {
         filter instanceof PushedFilter pushed && pushed.numSupported() > 0
             ? read.withFilter(pushed.sql())
             : read;
-    return convert(
-        begin.apply("ReadLance", read),
-        SqlValues.ofRow(wanted).toSql(),
-        SqlValues.schemaOf(wanted));
+    return SqlValues.toSql(begin.apply("ReadLance", read), wanted);
   }
 
   @Override
   public POutput buildIOWriter(PCollection<Row> input) {
     List<Column> stored =
         columns.stream().filter(column -> !Addresses.isAddressField(column.name())).toList();
-    return convert(
-            input,
-            SqlValues.ofRow(stored).fromSql(),
-            BeamTypes.toSchema(SqlValues.nullable(stored)))
+    return SqlValues.fromSql(input, stored)
         .apply("WriteLance", LanceIO.write(table).withMode(LanceIO.WriteMode.APPEND));
-  }
-
-  private static PCollection<Row> convert(
-      PCollection<Row> rows, SqlValues.Convert convert, Schema schema) {
-    return rows.apply(
-            "ConvertTypes",
-            MapElements.into(TypeDescriptors.rows()).via(row -> (Row) convert.apply(row)))
-        .setRowSchema(schema);
   }
 }

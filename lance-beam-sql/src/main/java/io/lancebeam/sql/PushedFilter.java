@@ -42,18 +42,12 @@ final class PushedFilter implements BeamSqlTableFilter {
   private final List<String> pushed = new ArrayList<>();
   private final List<RexNode> others = new ArrayList<>();
 
-  private PushedFilter(List<Column> columns) {
+  PushedFilter(List<RexNode> conjuncts, List<Column> columns) {
     this.columns = columns;
-  }
-
-  static PushedFilter of(List<RexNode> conjuncts, List<Column> columns) {
-    PushedFilter filter = new PushedFilter(columns);
-    conjuncts.forEach(
-        node ->
-            filter
-                .print(RexUtil.expandSearch(BUILDER, null, node))
-                .ifPresentOrElse(filter.pushed::add, () -> filter.others.add(node)));
-    return filter;
+    for (RexNode node : conjuncts) {
+      print(RexUtil.expandSearch(BUILDER, null, node))
+          .ifPresentOrElse(pushed::add, () -> others.add(node));
+    }
   }
 
   String sql() {
@@ -91,15 +85,19 @@ final class PushedFilter implements BeamSqlTableFilter {
       case NOT -> print(operands.get(0)).map(inner -> "(NOT " + inner + ")");
       case IS_NULL, IS_NOT_NULL ->
           name(operands.get(0)).map(name -> "(" + name + " " + operator + ")");
-      case EQUALS, NOT_EQUALS, LESS_THAN, LESS_THAN_OR_EQUAL, GREATER_THAN, GREATER_THAN_OR_EQUAL ->
-          name(operands.get(0))
-              .flatMap(
-                  name ->
-                      literal(
-                              operands.get(1),
-                              column(operands.get(0)).orElseThrow(),
-                              call.isA(List.of(SqlKind.EQUALS, SqlKind.NOT_EQUALS)))
-                          .map(value -> "(" + name + " " + operator + " " + value + ")"));
+      case EQUALS,
+          NOT_EQUALS,
+          LESS_THAN,
+          LESS_THAN_OR_EQUAL,
+          GREATER_THAN,
+          GREATER_THAN_OR_EQUAL -> {
+        boolean equality = call.isA(List.of(SqlKind.EQUALS, SqlKind.NOT_EQUALS));
+        yield column(operands.get(0))
+            .flatMap(column -> literal(operands.get(1), column, equality))
+            .map(
+                value ->
+                    "(" + name(operands.get(0)).orElseThrow() + " " + operator + " " + value + ")");
+      }
       default -> Optional.empty();
     };
   }

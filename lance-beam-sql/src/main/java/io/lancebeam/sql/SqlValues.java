@@ -20,145 +20,137 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.schemas.Schema.FieldType;
+import org.apache.beam.sdk.transforms.MapElements;
+import org.apache.beam.sdk.transforms.SerializableFunction;
+import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.Row;
+import org.apache.beam.sdk.values.TypeDescriptors;
 import org.joda.time.ReadableInstant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column's type in Beam SQL, and the way of its values there and back. Beam SQL cuts times to
- * milliseconds, so finer ones pass through it as text of a fixed width, which sorts as they do.
+ * Converts rows to the types of Beam SQL, and back. Beam SQL cuts times to milliseconds, so finer
+ * ones pass through it as text of a fixed width, which sorts as they do.
  */
-record SqlValues(Schema.FieldType type, Convert toSql, Convert fromSql) {
-  /** Converts a value that is not NULL. */
-  interface Convert extends Serializable {
-    Object apply(Object value);
+final class SqlValues {
+  private static final Map<Type, DateTimeFormatter> FORMATS = new ConcurrentHashMap<>();
 
-    default @Nullable Object orNull(@Nullable Object value) {
-      return value == null ? null : apply(value);
-    }
+  /** Converts a value that is not NULL, a list or a map. */
+  private interface Scalar extends Serializable {
+    Object convert(Column column, Object value);
   }
+
+  private SqlValues() {}
 
   static Schema schemaOf(List<Column> columns) {
     return columns.stream()
-        .map(column -> Schema.Field.of(column.name(), of(column).type()))
+        .map(column -> Schema.Field.of(column.name(), typeOf(column)))
         .collect(Schema.toSchema());
   }
 
-  /** The table itself refuses a NULL that is inserted where none may be. */
-  static List<Column> nullable(List<Column> columns) {
-    return columns.stream().map(column -> column.withNullable(true)).toList();
-  }
-
-  static SqlValues of(Column column) {
+  static FieldType typeOf(Column column) {
     Type type = column.type();
-    Schema.FieldType own = BeamTypes.toField(column).getType();
-    SqlValues values =
+    FieldType sql =
         switch (type.family()) {
-          case TIMESTAMP -> timestamp(column);
-          case TIME ->
-              text(column, "HH:mm:ss", value -> value, value -> LocalTime.parse((String) value));
-          case DURATION -> duration(type.unit().nanos());
-          case LIST -> list(of(type.element()));
-          case MAP -> map(of(type.element()), of(type.children().get(1)));
-
-          default -> new SqlValues(own, value -> value, value -> value);
+          case TIME, TIMESTAMP -> isText(type) ? FieldType.STRING : FieldType.DATETIME;
+          case DURATION -> FieldType.INT64;
+          case LIST -> FieldType.array(typeOf(type.element()));
+          case MAP -> FieldType.map(typeOf(type.element()), typeOf(type.children().get(1)));
+          default -> BeamTypes.toField(column).getType();
         };
-    return new SqlValues(
-        values.type.withNullable(column.nullable() || type.kind() == Kind.NULL),
-        values.toSql,
-        values.fromSql);
+    return sql.withNullable(column.nullable() || type.kind() == Kind.NULL);
   }
 
-  private static SqlValues timestamp(Column column) {
-    String pattern = "uuuu-MM-dd HH:mm:ss";
-    if (column.type().zone().isEmpty()) {
-      return text(column, pattern, value -> value, SqlValues::dateTime);
-    } else if (column.type().unit().digits() > 3) {
-      return text(
-          column,
-          pattern,
-          value -> LocalDateTime.ofInstant((Instant) value, ZoneOffset.UTC),
-          value -> dateTime(value).toInstant(ZoneOffset.UTC));
-    }
-    return new SqlValues(
-        Schema.FieldType.DATETIME,
-        value -> org.joda.time.Instant.ofEpochMilli(((Instant) value).toEpochMilli()),
-        value -> Instant.ofEpochMilli(((ReadableInstant) value).getMillis()));
+  static PCollection<Row> toSql(PCollection<Row> rows, List<Column> columns) {
+    return convertRows(rows, columns, schemaOf(columns), SqlValues::scalarToSql);
   }
 
-  private static LocalDateTime dateTime(Object text) {
-    return LocalDateTime.parse(((String) text).replace(' ', 'T'));
+  /** The table itself refuses a NULL that is inserted where none may be. */
+  static PCollection<Row> fromSql(PCollection<Row> rows, List<Column> columns) {
+    List<Column> nullable = columns.stream().map(column -> column.withNullable(true)).toList();
+    return convertRows(rows, columns, BeamTypes.toSchema(nullable), SqlValues::scalarFromSql);
   }
 
-  private static SqlValues text(Column column, String seconds, Convert local, Convert parse) {
-    int digits = column.type().unit().digits();
-    String pattern = seconds + (digits == 0 ? "" : "." + "S".repeat(digits));
-    return new SqlValues(
-        Schema.FieldType.STRING,
-        value ->
-            DateTimeFormatter.ofPattern(pattern, Locale.ROOT)
-                .format((TemporalAccessor) local.apply(value)),
-        value -> {
-          try {
-            return parse.apply(value);
-          } catch (DateTimeParseException e) {
-            throw Errors.invalid(
-                "Column %s takes text of the form %s, but was given %s.",
-                Errors.quote(column.name()), pattern.replace('u', 'y'), Errors.show(value));
+  private static PCollection<Row> convertRows(
+      PCollection<Row> rows, List<Column> columns, Schema schema, Scalar scalar) {
+    SerializableFunction<Row, Row> convert =
+        row -> {
+          List<@Nullable Object> values = new ArrayList<>();
+          for (Column column : columns) {
+            values.add(convert(column, row.getValue(column.name()), scalar));
           }
-        });
+          return Row.withSchema(schema).attachValues(values);
+        };
+    return rows.apply("ConvertTypes", MapElements.into(TypeDescriptors.rows()).via(convert))
+        .setRowSchema(schema);
   }
 
-  private static SqlValues duration(long nanos) {
-    return new SqlValues(
-        Schema.FieldType.INT64,
-        value -> ((Duration) value).dividedBy(Duration.ofNanos(nanos)),
-        value -> Duration.ofNanos(nanos).multipliedBy((Long) value));
+  private static @Nullable Object convert(Column column, @Nullable Object value, Scalar scalar) {
+    List<Column> parts = column.type().children();
+    if (value == null || parts.isEmpty()) {
+      return value == null ? null : scalar.convert(column, value);
+    } else if (value instanceof Collection<?> list) {
+      return list.stream()
+          .<@Nullable Object>map(item -> convert(parts.get(0), item, scalar))
+          .toList();
+    }
+    Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
+    for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
+      entries.put(
+          convert(parts.get(0), entry.getKey(), scalar),
+          convert(parts.get(1), entry.getValue(), scalar));
+    }
+    return entries;
   }
 
-  private static SqlValues list(SqlValues element) {
-    return new SqlValues(
-        Schema.FieldType.array(element.type), each(element.toSql), each(element.fromSql));
-  }
-
-  private static Convert each(Convert convert) {
-    return value ->
-        ((Collection<?>) value).stream().<@Nullable Object>map(convert::orNull).toList();
-  }
-
-  private static SqlValues map(SqlValues key, SqlValues item) {
-    return new SqlValues(
-        Schema.FieldType.map(key.type, item.type),
-        entries(key.toSql, item.toSql),
-        entries(key.fromSql, item.fromSql));
-  }
-
-  private static Convert entries(Convert key, Convert item) {
-    return value -> {
-      Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
-      ((Map<?, ?>) value).forEach((name, held) -> entries.put(key.orNull(name), item.orNull(held)));
-      return entries;
+  private static Object scalarToSql(Column column, Object value) {
+    Type type = column.type();
+    return switch (type.family()) {
+      case DURATION -> ((Duration) value).dividedBy(Duration.ofNanos(type.unit().nanos()));
+      case TIME, TIMESTAMP ->
+          isText(type)
+              ? FORMATS.computeIfAbsent(type, SqlValues::format).format((TemporalAccessor) value)
+              : org.joda.time.Instant.ofEpochMilli(((Instant) value).toEpochMilli());
+      default -> value;
     };
   }
 
-  static SqlValues ofRow(List<Column> fields) {
-    List<SqlValues> each = fields.stream().map(SqlValues::of).toList();
-    Schema schema = schemaOf(fields);
-    return new SqlValues(
-        Schema.FieldType.row(schema),
-        fields(schema, each.stream().map(SqlValues::toSql).toList()),
-        fields(
-            BeamTypes.toSchema(nullable(fields)), each.stream().map(SqlValues::fromSql).toList()));
+  private static Object scalarFromSql(Column column, Object value) {
+    Type type = column.type();
+    try {
+      return switch (type.family()) {
+        case DURATION -> Duration.ofNanos(type.unit().nanos()).multipliedBy((Long) value);
+        case TIME -> LocalTime.parse((String) value);
+        case TIMESTAMP -> {
+          if (!isText(type)) {
+            yield Instant.ofEpochMilli(((ReadableInstant) value).getMillis());
+          }
+          LocalDateTime time = LocalDateTime.parse(((String) value).replace(' ', 'T'));
+          yield type.zone().isEmpty() ? time : time.toInstant(ZoneOffset.UTC);
+        }
+        default -> value;
+      };
+    } catch (DateTimeParseException e) {
+      throw Errors.invalid(
+          "Column %s takes text of the form %s, but was given %s.",
+          Errors.quote(column.name()), pattern(type).replace('u', 'y'), Errors.show(value));
+    }
   }
 
-  private static Convert fields(Schema schema, List<Convert> converts) {
-    return value -> {
-      List<@Nullable Object> values = new ArrayList<>();
-      for (int i = 0; i < converts.size(); i++) {
-        values.add(converts.get(i).orNull(((Row) value).getValue(schema.nameOf(i))));
-      }
-      return Row.withSchema(schema).attachValues(values);
-    };
+  private static boolean isText(Type time) {
+    return time.zone().isEmpty() || time.unit().nanos() < 1_000_000;
+  }
+
+  private static DateTimeFormatter format(Type time) {
+    return DateTimeFormatter.ofPattern(pattern(time), Locale.ROOT).withZone(ZoneOffset.UTC);
+  }
+
+  private static String pattern(Type time) {
+    int digits = time.unit().digits();
+    String seconds = time.kind() == Kind.TIME ? "HH:mm:ss" : "uuuu-MM-dd HH:mm:ss";
+    return digits == 0 ? seconds : seconds + "." + "S".repeat(digits);
   }
 }

@@ -139,11 +139,7 @@ public final class Scalars {
         };
     long nanos = time.toNanosPart();
     check(nanos % type.unit().nanos() == 0);
-    // Borrowing a second keeps the product in range at the negative end.
-    int borrowed = time.isNegative() ? 1 : 0;
-    return Math.addExact(
-        Math.multiplyExact(time.toSeconds() + borrowed, type.unit().perSecond()),
-        nanos / type.unit().nanos() - borrowed * type.unit().perSecond());
+    return type.unit().ticks(time.toSeconds(), nanos);
   }
 
   private static Duration sinceEpoch(Type type, Object value) {

@@ -98,26 +98,16 @@ final class Arithmetic {
     if (operator.equals("/")) {
       inexact = true;
       int room = Types.MAX_DIGITS - wholeA - scaleB;
-      result =
-          rounded(
-              "divide",
-              a,
-              b,
-              wholeA + scaleB,
-              Math.max(scaleA, Math.max(6, Math.min(QUOTIENT_SCALE, room))));
+      int scale = Math.max(scaleA, Math.max(6, Math.min(QUOTIENT_SCALE, room)));
+      result = rounded("divide", a, b, wholeA + scaleB, scale);
     } else if (operator.equals("*")) {
       int scale = scaleA + scaleB;
       boolean literals = Casts.isAdaptable(a) && Casts.isAdaptable(b);
       if (scale > QUOTIENT_SCALE
           && (inexact || (literals && wholeA + wholeB + scale > Types.MAX_DIGITS))) {
         inexact = true;
-        result =
-            rounded(
-                "multiply",
-                a,
-                b,
-                wholeA + wholeB,
-                Math.max(QUOTIENT_SCALE, Math.max(scaleA, scaleB)));
+        int kept = Math.max(QUOTIENT_SCALE, Math.max(scaleA, scaleB));
+        result = rounded("multiply", a, b, wholeA + wholeB, kept);
       } else {
         Errors.require(
             scale <= Types.MAX_DIGITS,
@@ -169,10 +159,8 @@ final class Arithmetic {
 
   /** A template's float, which fails if it is infinite although a second template is true. */
   static Term checked(Type type, String value, String finiteIf, List<Term> arguments) {
-    String template =
-        "CASE WHEN isinf(%1$s) AND %2$s THEN %3$s ELSE %1$s END"
-            .formatted(value, finiteIf, FLOAT_OVERFLOW);
-    return Term.cast(Term.fill(template, arguments), type);
+    String template = "CASE WHEN isinf(%1$s) AND %2$s THEN %3$s ELSE %1$s END";
+    return Term.of(type, template.formatted(value, finiteIf, FLOAT_OVERFLOW), arguments);
   }
 
   private static boolean isNarrow(Term term) {

@@ -13,7 +13,6 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Resolves the names of a parse tree, and gives each part its type and its SQL for DuckDB. */
@@ -138,20 +137,13 @@ final class Binder {
           terms.size() == 2
               ? Arithmetic.apply(name, terms.get(0), terms.get(1))
               : Arithmetic.unary(name, terms.get(0));
-      case "CASE" -> choice(terms);
+      case "CASE" -> GeneralFunctions.caseWhen(terms);
       case "[]" ->
           terms.get(0).is(Family.STRUCT)
               ? field(terms.get(0), new Node.Name(terms.get(1).text("a field's name"), true))
               : Functions.call("array_element", terms);
-      case "now",
-          "current_timestamp",
-          "localtimestamp",
-          "current_date",
-          "today",
-          "current_time" -> {
-        Errors.require(terms.isEmpty(), "the function %s takes no arguments", Errors.quote(name));
-        yield clock(name);
-      }
+      case "now", "current_timestamp", "localtimestamp" -> clock(name, terms);
+      case "current_date", "today", "current_time" -> clock(name, terms);
       default -> {
         varying += name.equals("random") || name.equals("uuid") ? 1 : 0;
         yield Functions.call(name, terms);
@@ -169,13 +161,9 @@ final class Binder {
   private static Term cast(Term term, Type type, boolean lenient) {
     // A plain timestamp keeps the digits that the value has, and a date far off stays in range.
     boolean plain = type.family() == Family.TIMESTAMP && type.unit() == Unit.NS;
-    Type to =
-        plain
-                && (term.is(Family.DATE)
-                    || (term.is(Family.TIMESTAMP) && term.type().unit() != Unit.NS))
-            ? Times.withUnit(type, Unit.US)
-            : type;
-    Term result = Casts.cast(term, to, lenient);
+    boolean coarse =
+        term.is(Family.DATE) || (term.is(Family.TIMESTAMP) && term.type().unit() != Unit.NS);
+    Term result = Casts.cast(term, plain && coarse ? Times.withUnit(type, Unit.US) : type, lenient);
     // The user has now chosen a number's type, and how it is rounded.
     return result.is(Family.TIMESTAMP)
         ? result
@@ -192,7 +180,9 @@ final class Binder {
     return mixed ? terms.stream().map(term -> Casts.cast(term, Types.TEXT, false)).toList() : terms;
   }
 
-  private Term clock(String function) {
+  private Term clock(String function, List<Term> arguments) {
+    Errors.require(
+        arguments.isEmpty(), "the function %s takes no arguments", Errors.quote(function));
     usesNow = true;
     Term time =
         Term.exact(
@@ -226,37 +216,5 @@ final class Binder {
                     Stream.concat(path.names().stream(), Stream.of(field.name())).toList(),
                     path.stored().children().get(place).type())
                 : null);
-  }
-
-  /** Takes conditions and results in turn, and last the result for any other row. */
-  static Term choice(List<Term> parts) {
-    int last = parts.size() - 1;
-    List<Term> given =
-        IntStream.rangeClosed(0, last)
-            .filter(i -> i % 2 == 1 || i == last)
-            .mapToObj(parts::get)
-            .toList();
-    List<Term> results = Casts.unify(given, "the results of CASE");
-    StringBuilder sql = new StringBuilder("CASE");
-    for (int i = 0; i < last; i += 2) {
-      sql.append(" WHEN ").append(Conditions.operand(parts.get(i), "WHEN").isTrue());
-      sql.append(" THEN ").append(results.get(i / 2).sql());
-    }
-    Term other = results.get(results.size() - 1);
-    Term choice =
-        new Term(sql + " ELSE " + other.sql() + " END", other.type()).adapting(other.adapts());
-    if (other.is(Family.DECIMAL)
-        && given.stream().anyMatch(term -> term.origin() instanceof Term.Inexact)) {
-      List<Term> inFloats =
-          IntStream.rangeClosed(0, last)
-              .mapToObj(
-                  i ->
-                      i % 2 == 1 || i == last
-                          ? Casts.convert(parts.get(i), Types.FLOAT64)
-                          : parts.get(i))
-              .toList();
-      return choice.from(new Term.Inexact(choice(inFloats)));
-    }
-    return choice.among(given);
   }
 }

@@ -1,6 +1,7 @@
 package io.lancebeam.core.sql;
 
 import io.lancebeam.core.Errors;
+import io.lancebeam.core.types.Type;
 import io.lancebeam.core.types.Unit;
 import java.time.DateTimeException;
 import java.time.DayOfWeek;
@@ -49,14 +50,11 @@ final class Calendar {
       ZonedDateTime time = read(arguments[0], zone(arguments[2]));
       return kind.equals("date") ? time.toLocalDate().toEpochDay() : ticks(time.toInstant(), unit);
     } catch (DateTimeException | ArithmeticException e) {
-      Errors.require(
-          arguments[4].equals("lenient"),
-          "the text %s is no value of type %s. Correct it, or use try_cast, which gives NULL for it",
-          Errors.quote(arguments[0]),
-          kind.equals("timestamp")
-              ? kind + "(" + unit.name().toLowerCase(Locale.ROOT) + ")"
-              : kind);
-      return null;
+      if (arguments[4].equals("lenient")) {
+        return null;
+      }
+      throw JavaFunctions.unreadable(
+          arguments[0], kind.equals("timestamp") ? Type.timestamp(unit, "").toString() : kind);
     }
   }
 
@@ -141,10 +139,6 @@ final class Calendar {
   }
 
   static long ticks(Instant instant, Unit unit) {
-    // Borrowing a second keeps the product in range at the negative end.
-    int borrowed = instant.getEpochSecond() < 0 ? 1 : 0;
-    return Math.addExact(
-        Math.multiplyExact(instant.getEpochSecond() + borrowed, unit.perSecond()),
-        instant.getNano() / unit.nanos() - borrowed * unit.perSecond());
+    return unit.ticks(instant.getEpochSecond(), instant.getNano());
   }
 }

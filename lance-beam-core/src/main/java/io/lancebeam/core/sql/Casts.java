@@ -1,5 +1,6 @@
 package io.lancebeam.core.sql;
 
+import com.google.common.collect.Iterables;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.InvalidInput;
 import io.lancebeam.core.types.Column;
@@ -8,6 +9,7 @@ import io.lancebeam.core.types.Kind.Family;
 import io.lancebeam.core.types.Type;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -26,10 +28,9 @@ final class Casts {
   /** Converts values to their common type, as the results of a CASE are. */
   static List<Term> unify(List<Term> terms, String where) {
     // Columns go first, so that literals take their type.
-    List<Term> ordered = new ArrayList<>(terms);
-    ordered.sort((a, b) -> Integer.compare(rank(a), rank(b)));
+    List<Term> ordered = terms.stream().sorted(Comparator.comparingInt(Casts::rank)).toList();
     Term common = ordered.isEmpty() ? Term.NULL : ordered.get(0);
-    for (Term next : ordered.subList(Math.min(1, ordered.size()), ordered.size())) {
+    for (Term next : Iterables.skip(ordered, 1)) {
       Type type = common(common, next, where);
       boolean adapts =
           isAdaptable(common) && isAdaptable(next) && (common.adapts() || next.adapts());
@@ -63,14 +64,11 @@ final class Casts {
     } else if (a.is(Family.STRUCT)
         && b.is(Family.STRUCT)
         && Column.names(a.type().children()).equals(Column.names(b.type().children()))) {
-      return Type.struct(
-          IntStream.range(0, a.type().children().size())
-              .mapToObj(
-                  i ->
-                      Column.of(
-                          a.type().children().get(i).name(),
-                          common(field(a, i), field(b, i), where)))
-              .toList());
+      List<Column> fields = new ArrayList<>(a.type().children());
+      for (int i = 0; i < fields.size(); i++) {
+        fields.set(i, Column.of(fields.get(i).name(), common(field(a, i), field(b, i), where)));
+      }
+      return Type.struct(fields);
     }
     return Times.common(a.type(), b.type()).orElseThrow(() -> mismatch(a, b, where));
   }
@@ -112,7 +110,7 @@ final class Casts {
     }
     int scale = Math.max(a.type().scale(), b.type().scale());
     int whole = Math.max(wholeDigits(a), wholeDigits(b));
-    return Type.decimal(Math.max(1, Math.min(Types.MAX_DIGITS, whole + scale)), scale);
+    return Arithmetic.decimal(whole, scale);
   }
 
   /**
@@ -188,7 +186,7 @@ final class Casts {
     } else if (to.family() == Family.TEXT) {
       return toText(term, lenient);
     } else if (Times.isTemporal(from) || Times.isTemporal(to)) {
-      return Times.cast(term, to, lenient).orElseThrow(() -> impossible(from, to));
+      return Times.cast(term, to, lenient);
     } else if (term.is(Family.TEXT) && to.children().isEmpty()) {
       return fromText(term, to, lenient);
     } else if ((from.isNumber() || term.is(Family.BOOLEAN)) && to.isNumber()) {
@@ -196,11 +194,8 @@ final class Casts {
     } else if (from.isNumber() && to.family() == Family.BOOLEAN) {
       return Term.condition("{0} <> 0", term);
     } else if (term.is(Family.LIST) && to.family() == Family.LIST) {
-      Term item =
-          cast(
-              new Term("x", from.element().type()).adapting(term.adapts()),
-              to.element().type(),
-              lenient);
+      Term x = new Term("x", from.element().type()).adapting(term.adapts());
+      Term item = cast(x, to.element().type(), lenient);
       return Term.of(Type.list(item.type()), "list_transform({0}, lambda x: {1})", term, item);
     } else if (term.is(Family.STRUCT) && to.family() == Family.STRUCT) {
       List<Term> fields =
@@ -217,10 +212,10 @@ final class Casts {
         IntStream.range(0, fields.size())
             .mapToObj(i -> new Term("f" + i + " := " + fields.get(i).sql(), type))
             .toList();
-    return Term.cast("struct_pack(" + Term.join(named, ", ") + ")", type);
+    return Term.call(type, "struct_pack", named);
   }
 
-  private static InvalidInput impossible(Type from, Type to) {
+  static InvalidInput impossible(Type from, Type to) {
     return Errors.invalid("there is no cast from %s to %s", from, to);
   }
 
@@ -269,13 +264,8 @@ final class Casts {
                   .formatted(to.family() == Family.INTEGER ? INTEGER : DECIMAL, value);
         };
     Term read = Term.of(to, template, text);
-    return lenient
-        ? read
-        : Term.of(
-            to,
-            "coalesce({0}, {1})",
-            read,
-            Term.cast(JavaFunctions.sql("refuse", text, Term.of(to.toString())), to));
+    Term refusal = Term.cast(JavaFunctions.sql("refuse", text, Term.of(to.toString())), to);
+    return lenient ? read : Term.of(to, "coalesce({0}, {1})", read, refusal);
   }
 
   private static Term toText(Term term, boolean lenient) {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -47,9 +48,7 @@ final class Conditions {
     List<Term> parts =
         operands.stream()
             .map(term -> operand(term, operator))
-            .map(
-                term ->
-                    term.origin() instanceof Term.Path ? compare("=", term, Term.of(true)) : term)
+            .map(Conditions::withHint)
             .sorted(Comparator.comparing(term -> and && !isSafe(term)))
             .toList();
     List<String> trues = parts.stream().map(Term::isTrue).toList();
@@ -61,37 +60,27 @@ final class Conditions {
             .filter(Objects::nonNull)
             .toList();
     boolean safe = hints.size() == parts.size();
-    return logic(
-        new Term.Logic(
-            and ? all(trues) : any(trues),
-            and ? any(falses) : all(falses),
-            and ? new Hint.And(hints) : safe ? new Hint.Or(hints) : null,
-            safe));
+    String isTrue = shortCircuit(trues, and);
+    String isFalse = shortCircuit(falses, !and);
+    Hint hint = and ? new Hint.And(hints) : safe ? new Hint.Or(hints) : null;
+    String sql = "CASE WHEN " + isTrue + " THEN true WHEN " + isFalse + " THEN false END";
+    return new Term(sql, Types.BOOLEAN).from(new Term.Logic(isTrue, isFalse, hint, safe));
   }
 
-  private static String all(List<String> tests) {
-    return tests.stream()
-        .collect(
-            Collectors.joining(
-                " IS NOT TRUE THEN false WHEN ",
-                "CASE WHEN ",
-                " IS NOT TRUE THEN false ELSE true END"));
+  /** A boolean column gives a hint only as a comparison. */
+  static Term withHint(Term test) {
+    return test.origin() instanceof Term.Path ? compare("=", test, Term.of(true)) : test;
   }
 
-  private static String any(List<String> tests) {
-    return tests.stream()
-        .collect(Collectors.joining(" THEN true WHEN ", "CASE WHEN ", " THEN true ELSE false END"));
-  }
-
-  private static Term logic(Term.Logic logic) {
-    return new Term(
-            "CASE WHEN "
-                + logic.isTrue()
-                + " THEN true WHEN "
-                + logic.isFalse()
-                + " THEN false END",
-            Types.BOOLEAN)
-        .from(logic);
+  /** Whether all the tests are true, or else any. It stops at the first that decides this. */
+  private static String shortCircuit(List<String> tests, boolean all) {
+    String decides = all ? " IS NOT TRUE THEN false" : " THEN true";
+    return "CASE WHEN "
+        + String.join(decides + " WHEN ", tests)
+        + decides
+        + " ELSE "
+        + all
+        + " END";
   }
 
   static Term not(Term operand) {
@@ -105,8 +94,7 @@ final class Conditions {
   }
 
   static Term isNull(Term term) {
-    return hinted(
-        Term.condition("{0} IS NULL", term), field(term).map(Hint.IsNull::new).orElse(null));
+    return hinted(Term.condition("{0} IS NULL", term), term, Hint.IsNull::new);
   }
 
   private static boolean isSafe(Term term) {
@@ -117,16 +105,11 @@ final class Conditions {
     return term.origin() instanceof Term.Logic logic ? logic.hint() : null;
   }
 
-  private static Term hinted(Term test, @Nullable Hint hint) {
-    return hint == null
-        ? test
-        : test.from(new Term.Logic(test.isTrue(), test.isFalse(), hint, true));
-  }
-
-  private static Optional<Hint.Field> field(Term term) {
-    return term.origin() instanceof Term.Path path
-        ? Optional.of(new Hint.Field(path.names(), path.stored()))
-        : Optional.empty();
+  /** Gives a test its hint, if what it tests is a column or a field of one. */
+  private static Term hinted(Term test, Term subject, Function<Hint.Field, Hint> hint) {
+    return subject.origin() instanceof Term.Path path
+        ? test.from(new Term.Logic(test.isTrue(), test.isFalse(), hint.apply(path.field()), true))
+        : test;
   }
 
   /** One of {@code = <> < <= > >=}, or {@code <=>}, for which NULL equals NULL. */
@@ -143,15 +126,13 @@ final class Conditions {
         constant != null
             ? Term.condition("{0} " + sql + " {1}", a, constant)
             : converted(sql, a, b);
-    Hint.Field field = field(a).orElse(null);
-    if (field == null || place == null || operator.equals("<>")) {
+    if (place == null || operator.equals("<>")) {
       return test;
     }
-    return hinted(
-        test,
-        MIRRORED.containsKey(operator)
-            ? new Hint.Bound(field, place, operator.startsWith("<"))
-            : new Hint.In(field, constant == null ? List.of() : List.of(place)));
+    List<Object> equal = constant == null ? List.of() : List.of(place);
+    return MIRRORED.containsKey(operator)
+        ? hinted(test, a, field -> new Hint.Bound(field, place, operator.startsWith("<")))
+        : hinted(test, a, field -> new Hint.In(field, equal));
   }
 
   /** Compares in a type that holds both sides, which may be wider than any column's. */
@@ -196,15 +177,12 @@ final class Conditions {
           : Constants.number(constant).map(Object.class::cast);
     } else if (Times.isTemporal(side.type())) {
       Term ticks = constant.is(Family.TIMESTAMP) ? Times.inZone(constant, common.zone()) : constant;
+      BigDecimal from = BigDecimal.valueOf(Times.nanos(constant.type()));
+      BigDecimal to = BigDecimal.valueOf(Times.nanos(side.type()));
       return Times.isShifted(common) && side.type().zone().isEmpty()
           ? Optional.empty()
           : Constants.number(ticks)
-              .map(
-                  known ->
-                      known
-                          .multiply(BigDecimal.valueOf(Times.nanos(constant.type())))
-                          .divide(
-                              BigDecimal.valueOf(Times.nanos(side.type())), new MathContext(50)));
+              .map(known -> known.multiply(from).divide(to, new MathContext(50)));
     }
     return Optional.of(constant.value());
   }
@@ -237,10 +215,7 @@ final class Conditions {
     List<Term> tests = new ArrayList<>();
     if (others.size() < items.size()) {
       List<Object> values = constants.stream().map(Term::value).filter(Objects::nonNull).toList();
-      tests.add(
-          hinted(
-              among(subject, constants),
-              field(subject).map(field -> new Hint.In(field, values)).orElse(null)));
+      tests.add(hinted(among(subject, constants), subject, field -> new Hint.In(field, values)));
     }
     others.forEach(item -> tests.add(compare("=", subject, item)));
     return tests.size() == 1 ? tests.get(0) : junction("OR", tests);
@@ -267,8 +242,7 @@ final class Conditions {
             : text
                 ? "decode(unhex(x))"
                 : Term.cast(key.is(Family.FLOAT) ? "CAST(x AS DOUBLE)" : "x", key.type()).sql();
-    // A hash table is probed for every row, so only a column, which cannot fail, is looked up in
-    // one.
+    // Every row probes a hash table, so it is used only for a column, whose value cannot fail.
     return new Term(
         subject.origin() instanceof Term.Path
             ? "(%s IN (SELECT %s FROM unnest(%s) AS items(x)))".formatted(key.sql(), value, all)

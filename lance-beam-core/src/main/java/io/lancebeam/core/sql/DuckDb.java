@@ -2,7 +2,7 @@ package io.lancebeam.core.sql;
 
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.InvalidInput;
-import io.lancebeam.core.types.Type;
+import io.lancebeam.core.types.Column;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.sql.ResultSet;
@@ -37,6 +37,9 @@ final class DuckDb {
 
   static final String OURS_END = " lance-beam>>";
 
+  static final String DIVISION_BY_ZERO =
+      "it divides by zero. To get NULL instead, write a / nullif(b, 0)";
+
   private static final String WIDEN =
       "Cast to a wider type first, such as bigint, decimal(38, 0) or double";
 
@@ -50,19 +53,13 @@ final class DuckDb {
   private static final List<Rule> RULES =
       List.of(
           new Rule(OURS + "(.*?)" + OURS_END, found -> found.group(1)),
-          new Rule(
-              "Division by zero",
-              found -> "it divides by zero. To get NULL instead, write a / nullif(b, 0)"),
+          new Rule("Division by zero", found -> DIVISION_BY_ZERO),
           new Rule(
               "Overflow in \\w+ of (U?INT\\d+) \\((-?\\d+) ([-+*]) (-?\\d+)\\)",
-              found ->
-                  "the value %s overflows the type %s. %s"
-                      .formatted(result(found), lower(found.group(1)), WIDEN)),
+              found -> overflow(result(found), found.group(1))),
           new Rule(
               "with value (\\S+) can't be cast because the value is out of range for the destination type (\\w+)",
-              found ->
-                  "the value %s overflows the type %s. %s"
-                      .formatted(found.group(1), lower(found.group(2)), WIDEN)),
+              found -> overflow(found.group(1), found.group(2))),
           new Rule(
               "(?:Could not cast|Casting) value \"?([^\\s\"]+)\"? to (?:type )?DECIMAL\\((\\d+)",
               found ->
@@ -98,11 +95,12 @@ final class DuckDb {
     }
   }
 
-  /** Refuses an expression that DuckDB cannot plan for columns of these types. */
-  static void check(String sql, List<Type> inputs) {
+  /** Refuses an expression that DuckDB cannot plan for these columns. */
+  static void check(String sql, List<Column> inputs) {
     StringBuilder row = new StringBuilder("SELECT true AS present");
     for (int i = 0; i < inputs.size(); i++) {
-      row.append(", CAST(NULL AS %s) AS c%s".formatted(Types.sql(inputs.get(i)), i));
+      String type = Types.sql(Types.computed(inputs.get(i).type()));
+      row.append(", CAST(NULL AS %s) AS c%s".formatted(type, i));
     }
     try (DuckDBConnection connection = connect()) {
       connection.prepareStatement("SELECT " + sql + " AS v FROM (" + row + ")").close();
@@ -153,13 +151,9 @@ final class DuckDb {
     Properties settings = new Properties();
     settings.setProperty("threads", "1");
     settings.setProperty("temp_directory", "");
-    for (String permission :
-        List.of(
-            "enable_external_access",
-            "autoinstall_known_extensions",
-            "autoload_known_extensions")) {
-      settings.setProperty(permission, "false");
-    }
+    settings.setProperty("enable_external_access", "false");
+    settings.setProperty("autoinstall_known_extensions", "false");
+    settings.setProperty("autoload_known_extensions", "false");
     // The driver has the JVM delete the unpacked library, so an exit must wait until it is loaded.
     CompletableFuture<Void> unpacked = new CompletableFuture<>();
     Runtime.getRuntime().addShutdownHook(new Thread(unpacked::join, "lance-beam-unpacking"));
@@ -178,8 +172,7 @@ final class DuckDb {
     }
     JavaFunctions.register(connection);
     try (Statement statement = connection.createStatement()) {
-      // These would evaluate a part for rows that do not reach it, or put the rows in another
-      // order.
+      // These would evaluate a part for rows that do not reach it, or reorder the rows.
       statement.execute(
           "SET GLOBAL disabled_optimizers = 'expression_rewriter,in_clause,statistics_propagation,common_subexpressions,join_order,build_side_probe_side,projection_pullup,projection_placement'");
       statement.execute("SET GLOBAL lock_configuration = true");
@@ -222,7 +215,8 @@ final class DuckDb {
     };
   }
 
-  private static String lower(String type) {
-    return type.equals("FLOAT") ? "float32" : type.toLowerCase(Locale.ROOT);
+  private static String overflow(Object value, String type) {
+    String name = type.equals("FLOAT") ? "float32" : type.toLowerCase(Locale.ROOT);
+    return "the value %s overflows the type %s. %s".formatted(value, name, WIDEN);
   }
 }

@@ -8,10 +8,9 @@ import io.lancebeam.core.types.Kind.Family;
 import io.lancebeam.core.types.Type;
 import java.io.Serializable;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
@@ -23,35 +22,29 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A mistake in the text is refused when it is bound. A column that is named {@code a.b} can be
  * written as {@code a.b}, which gives merges their qualifiers.
+ *
+ * @param text the expression as the user wrote it
+ * @param inputs the columns that it names, in the order in which {@link #evaluate} takes them
+ * @param type the type of its values
+ * @param hints for a filter, tests that all its rows pass
+ * @param usesNow whether its values depend on the time that it was bound with
+ * @param sql the text for DuckDB, which gives values of the type {@code computed}
  */
-public final class Expression implements Serializable {
-  private static final long serialVersionUID = 1L;
+public record Expression(
+    String text,
+    List<Column> inputs,
+    Type type,
+    List<Hint> hints,
+    boolean usesNow,
+    String sql,
+    Type computed)
+    implements Serializable {
 
   /** The last release gave quotients at least so many digits, and users have such columns. */
   private static final int MIN_QUOTIENT_SCALE = 4;
 
   /** Arrow cannot pass a type that is much deeper. */
   private static final int MAX_TYPE_DEPTH = 30;
-
-  private final String text;
-  private final List<Column> inputs;
-  private final String sql;
-  private final Type computed;
-  private final Type type;
-  private final List<Hint> hints;
-  private final boolean usesNow;
-
-  private Expression(String text, Binder binder, Term term, Type type) {
-    Errors.require(
-        Types.depth(type) <= MAX_TYPE_DEPTH, "its lists and structs are nested too deeply");
-    this.text = text;
-    this.inputs = binder.inputs();
-    this.sql = Term.cast(term.sql(), term.type()).sql();
-    this.computed = Types.vector(term.type());
-    this.type = type;
-    this.hints = Hint.conjuncts(Conditions.hint(term));
-    this.usesNow = binder.usesNow();
-  }
 
   /**
    * Binds an expression whose values go into a column.
@@ -61,22 +54,10 @@ public final class Expression implements Serializable {
    */
   public static Expression value(
       String text, List<Column> columns, Instant now, @Nullable Type target) {
-    Instant ticks =
-        target != null && Times.hasUnit(target)
-            ? now.truncatedTo(
-                List.of(ChronoUnit.SECONDS, ChronoUnit.MILLIS, ChronoUnit.MICROS, ChronoUnit.NANOS)
-                    .get(target.unit().digits() / 3))
-            : now;
+    long tick = target != null && Times.hasUnit(target) ? target.unit().nanos() : 1;
+    Binder binder = new Binder(columns, now.minusNanos(now.getNano() % tick), false);
     return bind(
-        text,
-        new Binder(columns, ticks, false),
-        (binder, term) -> {
-          Term result = assigned(Binder.withoutMonths(term), target, binder.usesNow());
-          // A blob is copied as plain bytes.
-          Optional<Type> stored = result.stored().filter(type -> type.kind() != Kind.BLOB);
-          return new Expression(
-              text, binder, result, stored.orElse(storable(Types.vector(result.type()))));
-        });
+        text, binder, term -> assigned(Binder.withoutMonths(term), target, binder.usesNow()));
   }
 
   /** Binds a condition. Its result is true where the condition is, and elsewhere false or NULL. */
@@ -84,17 +65,9 @@ public final class Expression implements Serializable {
     return bind(
         text,
         new Binder(columns, now, false),
-        (binder, term) -> {
+        term -> {
           Term test = condition(term);
-          Term hinted =
-              test.origin() instanceof Term.Path
-                  ? Conditions.compare("=", test, Term.of(true))
-                  : test;
-          return new Expression(
-              text,
-              binder,
-              new Term(test.isTrue(), Types.BOOLEAN).from(hinted.origin()),
-              Types.BOOLEAN);
+          return new Term(test.isTrue(), Types.BOOLEAN).from(Conditions.withHint(test).origin());
         });
   }
 
@@ -109,20 +82,22 @@ public final class Expression implements Serializable {
     return bind(
         text,
         new Binder(columns, now, stored),
-        (binder, term) ->
-            new Expression(
-                text, binder, new Term(condition(term).isFalse(), Types.BOOLEAN), Types.BOOLEAN));
+        term -> new Term(condition(term).isFalse(), Types.BOOLEAN));
   }
 
-  private static Expression bind(
-      String text, Binder binder, BiFunction<Binder, Term, Expression> finish) {
+  private static Expression bind(String text, Binder binder, UnaryOperator<Term> finish) {
     Node tree = Syntax.parse(text);
     try {
-      Expression expression = finish.apply(binder, binder.bind(tree));
-      DuckDb.check(
-          expression.sql,
-          expression.inputs.stream().map(input -> Types.computed(input.type())).toList());
-      return expression;
+      Term term = finish.apply(binder.bind(tree));
+      Type computed = Types.vector(term.type());
+      // A blob is copied as plain bytes.
+      Type type = term.stored().filter(kept -> kept.kind() != Kind.BLOB).orElse(storable(computed));
+      Errors.require(
+          Types.depth(type) <= MAX_TYPE_DEPTH, "its lists and structs are nested too deeply");
+      String sql = Term.cast(term.sql(), term.type()).sql();
+      DuckDb.check(sql, binder.inputs());
+      List<Hint> hints = Hint.conjuncts(Conditions.hint(term));
+      return new Expression(text, binder.inputs(), type, hints, binder.usesNow(), sql, computed);
     } catch (InvalidInput e) {
       throw failure(text, e);
     }
@@ -166,16 +141,12 @@ public final class Expression implements Serializable {
     } else if (type.family() == Family.LIST && target.family() == Family.LIST) {
       return Type.list(withFloats(type.element().type(), target.element().type(), all));
     } else if (type.family() == Family.STRUCT && target.family() == Family.STRUCT) {
-      return Type.struct(
-          type.children().stream()
-              .map(
-                  field ->
-                      field.withType(
-                          withFloats(
-                              field.type(),
-                              Column.find(target.children(), field.name()).orElse(field).type(),
-                              all)))
-              .toList());
+      List<Column> fields = new ArrayList<>();
+      for (Column field : type.children()) {
+        Type into = Column.find(target.children(), field.name()).orElse(field).type();
+        fields.add(field.withType(withFloats(field.type(), into, all)));
+      }
+      return Type.struct(fields);
     }
     return type;
   }
@@ -195,31 +166,6 @@ public final class Expression implements Serializable {
             Errors.quote(text), message, message.endsWith(".") ? "" : ".");
     failure.initCause(reason.getCause());
     return failure;
-  }
-
-  /** The expression as the user wrote it. */
-  public String text() {
-    return text;
-  }
-
-  /** The columns that it names, in the order in which {@link #evaluate} takes them. */
-  public List<Column> inputs() {
-    return inputs;
-  }
-
-  /** The type of its values. */
-  public Type type() {
-    return type;
-  }
-
-  /** For a filter, tests that all its rows pass. */
-  public List<Hint> hints() {
-    return hints;
-  }
-
-  /** Whether its values depend on the time that it was bound with. */
-  public boolean usesNow() {
-    return usesNow;
   }
 
   /**

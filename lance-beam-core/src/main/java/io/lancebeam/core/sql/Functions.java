@@ -62,7 +62,7 @@ final class Functions {
 
   /** Adds a form that is a template of DuckDB's SQL. */
   void add(String names, String parameters, Type result, String template) {
-    add(names, parameters, arguments -> Term.cast(Term.fill(template, arguments), result));
+    add(names, parameters, arguments -> Term.of(result, template, arguments));
   }
 
   static Set<String> names() {
@@ -101,12 +101,12 @@ final class Functions {
   private static boolean takes(char parameter, Term argument) {
     return argument.is(Family.NULL)
         || switch (parameter) {
-          case 's' -> argument.is(Family.TEXT);
+          case 's', 'p' -> argument.is(Family.TEXT);
           case 'b' -> argument.is(Family.TEXT) || argument.is(Family.BYTES);
           case 'i' -> argument.is(Family.INTEGER);
           case 'n', 'f' -> argument.type().isNumber();
           case 't' -> Times.isTemporal(argument.type()) || argument.value() instanceof String;
-          case 'l' -> argument.is(Family.LIST);
+          case 'l', 'S', 'F' -> argument.is(Family.LIST);
           case 'm' -> argument.is(Family.MAP);
           default -> true;
         };
@@ -114,7 +114,8 @@ final class Functions {
 
   /**
    * An argument as its function gets it: a string (s), bytes (b), an int64 (i), a float64 (f), any
-   * number (n), a date or time (t), a list (l), a map (m), or anything (a).
+   * number (n), a date or time (t), a JSON path (p), a list (l), a list of strings (S) or of
+   * float64 (F), a map (m), or anything (a).
    */
   private static Term passed(char parameter, Term argument) {
     boolean untyped = argument.is(Family.NULL);
@@ -125,10 +126,11 @@ final class Functions {
       case 'f' -> Casts.convert(argument, Types.FLOAT64);
       case 'n' -> untyped ? Casts.convert(argument, Types.FLOAT64) : argument;
       case 't' ->
-          untyped || argument.is(Family.TEXT)
-              ? Casts.convert(argument, Types.named("timestamp", List.of(6)))
-              : argument;
+          untyped || argument.is(Family.TEXT) ? Casts.convert(argument, Times.MICROS) : argument;
       case 'l' -> untyped ? Term.cast("NULL", Type.list(argument.type())) : argument;
+      case 'S' -> Casts.cast(argument, Type.list(Types.TEXT), false);
+      case 'F' -> Casts.cast(argument, Type.list(Types.FLOAT64), false);
+      case 'p' -> NestedFunctions.jsonPath(argument);
       case 'm' -> {
         Errors.require(!untyped, "NULL is no map");
         yield argument;

@@ -1,11 +1,15 @@
 package io.lancebeam.core.sql;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.types.Kind.Family;
 import io.lancebeam.core.types.Type;
 import io.lancebeam.core.types.TypeText;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
 
 /** The functions that choose among values, and those of numbers. */
 final class GeneralFunctions {
@@ -16,10 +20,7 @@ final class GeneralFunctions {
     all.add("nvl ifnull", "aa", a -> oneOf("coalesce", a));
     all.add("greatest", "a*", a -> oneOf("greatest", a));
     all.add("least", "a*", a -> oneOf("least", a));
-    all.add(
-        "nvl2",
-        "aaa",
-        a -> Binder.choice(List.of(Conditions.isNull(a.get(0)), a.get(2), a.get(1))));
+    all.add("nvl2", "aaa", a -> caseWhen(List.of(Conditions.isNull(a.get(0)), a.get(2), a.get(1))));
     all.add("is_null", "a", a -> Conditions.isNull(a.get(0)));
     all.add("is_valid", "a", a -> Conditions.not(Conditions.isNull(a.get(0))));
     all.add("nullif", "aa", GeneralFunctions::nullIf);
@@ -54,7 +55,7 @@ final class GeneralFunctions {
     all.add(
         "nanvl",
         "nn",
-        a -> Binder.choice(List.of(Functions.call("isnan", a.get(0)), a.get(1), a.get(0))));
+        a -> caseWhen(List.of(Functions.call("isnan", a.get(0)), a.get(1), a.get(0))));
     all.add("isnan", "f", Types.BOOLEAN, "isnan({0})");
     all.add("iszero", "f", Types.BOOLEAN, "{0} = 0");
     all.add("gcd", "ii", Types.INT64, "gcd({0}, {1})");
@@ -66,46 +67,66 @@ final class GeneralFunctions {
   }
 
   private static Term oneOf(String function, List<Term> arguments) {
-    List<Term> values = Casts.unify(arguments, function);
+    return choice(arguments, function, all -> Term.call(all.get(0).type(), function, all).sql());
+  }
+
+  /** Takes conditions and results in turn, and last the result for any other row. */
+  static Term caseWhen(List<Term> parts) {
+    List<Term> given = Lists.partition(parts, 2).stream().map(Iterables::getLast).toList();
+    return choice(
+        given,
+        "the results of CASE",
+        results -> {
+          StringBuilder sql = new StringBuilder("CASE");
+          for (int i = 0; i < results.size() - 1; i++) {
+            sql.append(" WHEN ").append(Conditions.operand(parts.get(2 * i), "WHEN").isTrue());
+            sql.append(" THEN ").append(results.get(i).sql());
+          }
+          return sql + " ELSE " + Iterables.getLast(results).sql() + " END";
+        });
+  }
+
+  /** A choice among values. It keeps their stored type if they all have the same. */
+  private static Term choice(List<Term> given, String where, Function<List<Term>, String> print) {
+    List<Term> values = Casts.unify(given, where);
     Term first = values.get(0);
-    Term result =
-        Term.cast(function + "(" + Term.join(values, ", ") + ")", first.type())
-            .adapting(first.adapts());
-    return first.is(Family.DECIMAL)
-            && arguments.stream().anyMatch(term -> term.origin() instanceof Term.Inexact)
-        ? result.from(
-            new Term.Inexact(
-                oneOf(
-                    function,
-                    arguments.stream().map(term -> Casts.convert(term, Types.FLOAT64)).toList())))
-        : result.among(arguments);
+    Term choice = new Term(print.apply(values), first.type()).adapting(first.adapts());
+    if (first.is(Family.DECIMAL)
+        && given.stream().anyMatch(term -> term.origin() instanceof Term.Inexact)) {
+      return choice.from(new Term.Inexact(choice(doubles(given), where, print)));
+    }
+    List<Optional<Type>> types =
+        given.stream().filter(term -> !term.is(Family.NULL)).map(Term::stored).distinct().toList();
+    return types.size() == 1
+        ? choice.from(types.get(0).map(Term.Stored::new).orElse(null))
+        : choice;
+  }
+
+  private static List<Term> doubles(List<Term> numbers) {
+    return numbers.stream().map(term -> Casts.convert(term, Types.FLOAT64)).toList();
   }
 
   private static Term nullIf(List<Term> arguments) {
     Term equal = Conditions.compare("=", arguments.get(0), arguments.get(1));
-    return Binder.choice(List.of(equal, Term.NULL, Casts.unify(arguments, "nullif").get(0)));
+    return caseWhen(List.of(equal, Term.NULL, Casts.unify(arguments, "nullif").get(0)));
   }
 
   /** The result is a float32 if all arguments are, and otherwise a float64. */
   private static Term ofFloats(String template, List<Term> arguments, boolean mayOverflow) {
     boolean narrow =
         arguments.stream().allMatch(term -> term.is(Family.FLOAT) && term.type().width() < 8);
-    List<Term> doubles =
-        arguments.stream().map(term -> Casts.convert(term, Types.FLOAT64)).toList();
+
     Type type = narrow ? Types.FLOAT32 : Types.FLOAT64;
     String finite = arguments.size() == 1 ? "isfinite({0})" : "isfinite({0}) AND isfinite({1})";
     return mayOverflow
-        ? Arithmetic.checked(type, template, finite, doubles)
-        : Term.cast(Term.fill(template, doubles), type);
+        ? Arithmetic.checked(type, template, finite, doubles(arguments))
+        : Term.of(type, template, doubles(arguments));
   }
 
   private static Type arrowType(String name) {
     String ours = name.toLowerCase(Locale.ROOT);
     Errors.require(
-        List.of(
-                "boolean int8 int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64 utf8 largeutf8 binary date32"
-                    .split(" "))
-            .contains(ours),
+        ours.matches("boolean|u?int(8|16|32|64)|float(32|64)|(large)?utf8|binary|date32"),
         "arrow_cast does not know the type %s. Use cast",
         Errors.quote(name));
     return ours.endsWith("utf8")

@@ -1,5 +1,7 @@
 package io.lancebeam.core.sql;
 
+import static java.math.BigDecimal.ONE;
+
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import io.lancebeam.core.Errors;
@@ -16,8 +18,8 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.duckdb.DuckDBColumnType;
@@ -33,10 +35,6 @@ import org.jspecify.annotations.Nullable;
  * with text and gets text back. A NULL argument gives NULL.
  */
 final class JavaFunctions {
-  @FunctionalInterface
-  private interface Function {
-    @Nullable Object apply(String[] arguments);
-  }
 
   private static final Splitter TOKENS =
       Splitter.on(
@@ -44,50 +42,15 @@ final class JavaFunctions {
                   c -> !Character.isLetterOrDigit(c) && !Character.isSurrogate(c)))
           .omitEmptyStrings();
 
-  private static final Map<String, Function> FUNCTIONS =
-      Map.ofEntries(
-          Map.entry("divide", JavaFunctions::divide),
-          Map.entry(
-              "multiply",
-              a -> rounded(decimal(a[0]).multiply(decimal(a[1])), BigDecimal.ONE, a[2])),
-          Map.entry("compare", a -> decimal(a[0]).compareTo(decimal(a[1]))),
-          Map.entry("float_text", a -> floatText(a[0])),
-          Map.entry("refuse", JavaFunctions::refuse),
-          Map.entry("upper", a -> a[0].toUpperCase(Locale.ROOT)),
-          Map.entry("lower", a -> a[0].toLowerCase(Locale.ROOT)),
-          Map.entry("initcap", a -> initcap(a[0])),
-          Map.entry("reverse", a -> new StringBuilder(a[0]).reverse()),
-          Map.entry(
-              "contains_tokens",
-              a -> TOKENS.splitToList(a[0]).containsAll(TOKENS.splitToList(a[1]))),
-          Map.entry("levenshtein", a -> levenshtein(a[0], a[1])),
-          Map.entry("digest", a -> digest(a[0], a[1])),
-          Map.entry("pattern", a -> Patterns.translate(a[0])),
-          Map.entry("replacement", a -> Patterns.replacement(a[0])),
-          Map.entry("matches", a -> Patterns.matches(a[0], a[1])),
-          Map.entry("parse_time", Calendar::parse),
-          Map.entry("print_time", Calendar::print),
-          Map.entry("to_local", Calendar::toLocal),
-          Map.entry("to_instant", Calendar::toInstant),
-          Map.entry("plus_period", Calendar::plus),
-          Map.entry("truncate_time", Calendar::truncate));
-
   private JavaFunctions() {}
 
   /** A call whose result is converted to the type. Constant arguments are evaluated at once. */
   static Term call(Type type, String name, Term... arguments) {
-    if (Stream.of(arguments)
-            .allMatch(
-                argument ->
-                    argument.value() instanceof String || argument.value() instanceof BigDecimal)
-        && !type.isNumber()) {
-      return Constants.of(
-          type,
-          apply(
-              name,
-              Stream.of(arguments)
-                  .map(argument -> Constants.text(argument))
-                  .toArray(String[]::new)));
+    Predicate<Term> known =
+        term -> term.value() instanceof String || term.value() instanceof BigDecimal;
+    if (Stream.of(arguments).allMatch(known) && !type.isNumber()) {
+      String[] texts = Stream.of(arguments).map(Constants::text).toArray(String[]::new);
+      return Constants.of(type, apply(name, texts));
     }
     return Term.cast(sql(name, arguments), type);
   }
@@ -133,32 +96,48 @@ final class JavaFunctions {
 
   private static @Nullable String apply(String name, String[] arguments) {
     try {
-      Object result = Objects.requireNonNull(FUNCTIONS.get(name)).apply(arguments);
+      Object result = compute(name, arguments);
       return result == null ? null : result.toString();
     } catch (ArithmeticException | DateTimeException e) {
       throw Errors.invalid("a result overflows its type");
     }
   }
 
-  /** Fails for a text that is no value of a type. */
-  private static Object refuse(String[] arguments) {
-    throw Errors.invalid(
+  private static @Nullable Object compute(String name, String[] a) {
+    return switch (name) {
+      case "divide" -> rounded(new BigDecimal(a[0]), new BigDecimal(a[1]), a[2]);
+      case "multiply" -> rounded(new BigDecimal(a[0]).multiply(new BigDecimal(a[1])), ONE, a[2]);
+      case "compare" -> new BigDecimal(a[0]).compareTo(new BigDecimal(a[1]));
+      case "float_text" -> floatText(a[0]);
+      case "refuse" -> throw unreadable(a[0], a[1]);
+      case "upper" -> a[0].toUpperCase(Locale.ROOT);
+      case "lower" -> a[0].toLowerCase(Locale.ROOT);
+      case "initcap" -> initcap(a[0]);
+      case "reverse" -> new StringBuilder(a[0]).reverse();
+      case "contains_tokens" -> TOKENS.splitToList(a[0]).containsAll(TOKENS.splitToList(a[1]));
+      case "levenshtein" -> levenshtein(a[0], a[1]);
+      case "digest" -> digest(a[0], a[1]);
+      case "pattern" -> Patterns.translate(a[0]);
+      case "replacement" -> Patterns.replacement(a[0]);
+      case "matches" -> Patterns.matches(a[0], a[1]);
+      case "parse_time" -> Calendar.parse(a);
+      case "print_time" -> Calendar.print(a);
+      case "to_local" -> Calendar.toLocal(a);
+      case "to_instant" -> Calendar.toInstant(a);
+      case "plus_period" -> Calendar.plus(a);
+      case "truncate_time" -> Calendar.truncate(a);
+      default -> throw new AssertionError(name);
+    };
+  }
+
+  static InvalidInput unreadable(String text, String type) {
+    return Errors.invalid(
         "the text %s is no value of type %s. Correct it, or use try_cast, which gives NULL for it",
-        Errors.quote(arguments[0]), arguments[1]);
-  }
-
-  private static BigDecimal decimal(String digits) {
-    return new BigDecimal(digits);
-  }
-
-  private static String divide(String[] arguments) {
-    BigDecimal divisor = decimal(arguments[1]);
-    Errors.require(
-        divisor.signum() != 0, "it divides by zero. To get NULL instead, write a / nullif(b, 0)");
-    return rounded(decimal(arguments[0]), divisor, arguments[2]);
+        Errors.quote(text), type);
   }
 
   private static String rounded(BigDecimal value, BigDecimal divisor, String scale) {
+    Errors.require(divisor.signum() != 0, DuckDb.DIVISION_BY_ZERO);
     BigDecimal rounded = value.divide(divisor, Integer.parseInt(scale), RoundingMode.HALF_UP);
     Errors.require(
         rounded.precision() <= Types.MAX_DIGITS && (rounded.signum() != 0 || value.signum() == 0),
@@ -174,7 +153,7 @@ final class JavaFunctions {
     }
     List<String> parts = Splitter.on('e').splitToList(digits);
     int exponent = Integer.parseInt(parts.get(1));
-    return exponent == -5 ? decimal(digits).toPlainString() : parts.get(0) + "e" + exponent;
+    return exponent == -5 ? new BigDecimal(digits).toPlainString() : parts.get(0) + "e" + exponent;
   }
 
   private static String initcap(String text) {

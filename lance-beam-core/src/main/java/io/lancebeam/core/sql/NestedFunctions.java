@@ -12,6 +12,7 @@ import io.lancebeam.core.types.Kind.Family;
 import io.lancebeam.core.types.Type;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** The functions of lists, structs, maps and JSON. */
@@ -23,12 +24,8 @@ final class NestedFunctions {
     all.add("named_struct", "sa*", NestedFunctions::struct);
     all.add("ROW", "a*", NestedFunctions::row);
     all.add("cardinality", "m", INT64, "cardinality({0})");
-    all.add(
-        "map_keys", "m", a -> Term.of(Type.list(child(a.get(0), 0)), "map_keys({0})", a.get(0)));
-    all.add(
-        "map_values",
-        "m",
-        a -> Term.of(Type.list(child(a.get(0), 1)), "map_values({0})", a.get(0)));
+    all.add("map_keys", "m", a -> Term.of(Type.list(child(a.get(0), 0)), "map_keys({0})", a));
+    all.add("map_values", "m", a -> Term.of(Type.list(child(a.get(0), 1)), "map_values({0})", a));
     all.add("array_element", "ma", NestedFunctions::lookUp);
     all.add("map_extract element_at", "ma", a -> list(List.of(lookUp(a))));
     addJson(all);
@@ -60,11 +57,11 @@ final class NestedFunctions {
     all.add(
         "array_has array_contains",
         "la",
-        a -> Term.cast(Term.fill("list_contains({0}, {1})", withItem(a)), BOOLEAN));
+        a -> Term.of(BOOLEAN, "list_contains({0}, {1})", withItem(a)));
     all.add(
         "array_position array_indexof",
         "la",
-        a -> Term.cast(Term.fill("list_position({0}, {1})", withItem(a)), INT64));
+        a -> Term.of(INT64, "list_position({0}, {1})", withItem(a)));
     all.add("array_append array_push_back", "la", a -> same("list_append({0}, {1})", withItem(a)));
     all.add(
         "array_prepend array_push_front",
@@ -101,26 +98,14 @@ final class NestedFunctions {
         "l*",
         a -> {
           List<Term> lists = Casts.unify(a, "array_concat");
-          return Term.cast("list_concat(" + Term.join(lists, ", ") + ")", lists.get(0).type());
+          return Term.call(lists.get(0).type(), "list_concat", lists);
         });
     all.add(
         "array_to_string array_join",
-        "ls",
-        a ->
-            Term.of(
-                TEXT,
-                "CASE WHEN list_count({0}) = 0 THEN '' ELSE array_to_string({0}, {1}) END",
-                Casts.cast(a.get(0), Type.list(TEXT), false),
-                a.get(1)));
-    all.add(
-        "array_distance",
-        "ll",
-        a ->
-            Term.of(
-                FLOAT64,
-                "list_distance({0}, {1})",
-                Casts.cast(a.get(0), Type.list(FLOAT64), false),
-                Casts.cast(a.get(1), Type.list(FLOAT64), false)));
+        "Ss",
+        TEXT,
+        "CASE WHEN list_count({0}) = 0 THEN '' ELSE array_to_string({0}, {1}) END");
+    all.add("array_distance", "FF", FLOAT64, "list_distance({0}, {1})");
   }
 
   private static Term list(List<Term> given) {
@@ -137,17 +122,17 @@ final class NestedFunctions {
   }
 
   private static Term element(String template, List<Term> arguments) {
-    return Term.cast(Term.fill(template, arguments), child(arguments.get(0), 0))
+    return Term.of(child(arguments.get(0), 0), template, arguments)
         .adapting(arguments.get(0).adapts());
   }
 
   private static Term same(String template, List<Term> arguments) {
-    return Term.cast(Term.fill(template, arguments), arguments.get(0).type())
+    return Term.of(arguments.get(0).type(), template, arguments)
         .adapting(arguments.get(0).adapts());
   }
 
   private static Term both(String template, List<Term> lists) {
-    return Term.cast(Term.fill(template, Casts.unify(lists, "a comparison of lists")), BOOLEAN);
+    return Term.of(BOOLEAN, template, Casts.unify(lists, "a comparison of lists"));
   }
 
   /** A list and a value, with one type for the value and the elements. */
@@ -187,48 +172,29 @@ final class NestedFunctions {
       values.add(value);
       fields.add(Column.of(name, value.type()));
     }
-    boolean adapts =
-        values.stream()
-            .allMatch(
-                value ->
-                    value.adapts()
-                        || !value
-                            .type()
-                            .contains(
-                                type ->
-                                    (type.isNumber() && type.family() != Family.INTEGER)
-                                        || type.family() == Family.TIMESTAMP));
-    return Casts.struct(Type.struct(fields), values).adapting(adapts);
+    Predicate<Type> chosen =
+        type ->
+            (type.isNumber() && type.family() != Family.INTEGER)
+                || type.family() == Family.TIMESTAMP;
+    return Casts.struct(Type.struct(fields), values)
+        .adapting(
+            values.stream().allMatch(value -> value.adapts() || !value.type().contains(chosen)));
   }
 
   private static void addJson(Functions all) {
-    all.add(
-        "json_extract",
-        "ss",
-        a -> Term.of(TEXT, "json_extract({0}, {1})", a.get(0), path(a.get(1))));
-    all.add(
-        "json_exists",
-        "ss",
-        a -> Term.of(BOOLEAN, "json_exists({0}, {1})", a.get(0), path(a.get(1))));
+    all.add("json_extract", "sp", TEXT, "json_extract({0}, {1})");
+    all.add("json_exists", "sp", BOOLEAN, "json_exists({0}, {1})");
     all.add(
         "json_array_length",
-        "ss",
-        a ->
-            Term.of(
-                INT64,
-                "CASE WHEN json_type({0}, {1}) = 'ARRAY' THEN json_array_length({0}, {1}) END",
-                a.get(0),
-                path(a.get(1))));
+        "sp",
+        INT64,
+        "CASE WHEN json_type({0}, {1}) = 'ARRAY' THEN json_array_length({0}, {1}) END");
+    String contains =
+        "list_has_any(list_transform(json_extract({0}, {1}), lambda x: coalesce(CAST(x AS VARCHAR), 'null')), [{2}, CAST(to_json({2}) AS VARCHAR)])";
     all.add(
         "json_array_contains",
-        "sss",
-        a ->
-            Term.of(
-                BOOLEAN,
-                "list_has_any(list_transform(json_extract({0}, {1}), lambda x: coalesce(CAST(x AS VARCHAR), 'null')), [{2}, CAST(to_json({2}) AS VARCHAR)])",
-                a.get(0),
-                Term.of(path(a.get(1)).text("a path") + "[*]"),
-                a.get(2)));
+        "sps",
+        a -> Term.of(BOOLEAN, contains, a.get(0), Term.of(a.get(1).value() + "[*]"), a.get(2)));
     // A key names a field of an object or a place in an array, as a JSON pointer does.
     String at = "({0}, '/' || replace(replace({1}, '~', '~0'), '/', '~1'))";
     String text = "json_extract_string" + at;
@@ -254,7 +220,7 @@ final class NestedFunctions {
             .formatted(text, at));
   }
 
-  private static Term path(Term given) {
+  static Term jsonPath(Term given) {
     String path = given.text("a JSON path").replace("[\"", ".\"").replace("\"]", "\"");
     Errors.require(
         CharMatcher.anyOf("*?#").matchesNoneOf(path)

@@ -3,7 +3,6 @@ package io.lancebeam.core.sql;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.types.Type;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** A part of a parse tree. */
 sealed interface Node {
@@ -50,12 +49,5 @@ sealed interface Node {
 
   static Call call(String name, Node... arguments) {
     return call(name, List.of(arguments));
-  }
-
-  /** This node and all below it. */
-  default Stream<Node> withDescendants() {
-    return this instanceof Call call
-        ? Stream.concat(Stream.of(this), call.arguments().stream().flatMap(Node::withDescendants))
-        : Stream.of(this);
   }
 }

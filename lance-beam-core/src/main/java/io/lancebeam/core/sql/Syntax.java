@@ -7,6 +7,7 @@ import io.lancebeam.core.InvalidInput;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** What the text of an expression tells without the columns. None of this starts DuckDB. */
 public final class Syntax {
@@ -43,18 +44,16 @@ public final class Syntax {
 
   /** The names that follow a qualifier and a dot, as {@code c} does in {@code source.c}. */
   public static List<String> qualifiedBy(String qualifier, String sql) {
-    return parse(sql)
-        .withDescendants()
-        .<String>mapMulti(
-            (node, found) -> {
-              if (node instanceof Node.Call dot
-                  && dot.name().equals(".")
-                  && dot.arguments().get(0) instanceof Node.Name first
-                  && first.text().equalsIgnoreCase(qualifier)) {
-                found.accept(((Node.Name) dot.arguments().get(1)).text());
-              }
-            })
-        .distinct()
-        .toList();
+    return qualifiedBy(qualifier, parse(sql)).distinct().toList();
+  }
+
+  private static Stream<String> qualifiedBy(String qualifier, Node node) {
+    List<Node> parts = node instanceof Node.Call call ? call.arguments() : List.of();
+    return node instanceof Node.Call dot
+            && dot.name().equals(".")
+            && parts.get(0) instanceof Node.Name first
+            && first.text().equalsIgnoreCase(qualifier)
+        ? Stream.of(((Node.Name) parts.get(1)).text())
+        : parts.stream().flatMap(part -> qualifiedBy(qualifier, part));
   }
 }

@@ -39,7 +39,11 @@ record Term(
   sealed interface Origin permits Path, Stored, Logic, Inexact, Parsed, Match, Interval {}
 
   /** A column, or a field of a struct in one. */
-  record Path(List<String> names, Type stored) implements Origin {}
+  record Path(List<String> names, Type stored) implements Origin {
+    Hint.Field field() {
+      return new Hint.Field(names, stored);
+    }
+  }
 
   /** A value that a new column stores in a type that is not computed with, such as a vector. */
   record Stored(Type type) implements Origin {}
@@ -107,7 +111,16 @@ record Term(
 
   /** The result of a template, converted to the type. */
   static Term of(Type type, String template, Term... arguments) {
-    return cast(fill(template, List.of(arguments)), type);
+    return of(type, template, List.of(arguments));
+  }
+
+  static Term of(Type type, String template, List<Term> arguments) {
+    return cast(fill(template, arguments), type);
+  }
+
+  /** A call of a function of DuckDB's that takes any number of arguments. */
+  static Term call(Type type, String function, List<Term> arguments) {
+    return cast(function + "(" + join(arguments, ", ") + ")", type);
   }
 
   static Term cast(String sql, Type type) {
@@ -203,13 +216,6 @@ record Term(
         origin instanceof Path path
             ? path.stored()
             : origin instanceof Stored kept ? kept.type() : null);
-  }
-
-  /** This choice among some values, which keeps their stored type if they all have the same. */
-  Term among(List<Term> values) {
-    List<Optional<Type>> types =
-        values.stream().filter(term -> !term.is(Family.NULL)).map(Term::stored).distinct().toList();
-    return types.size() == 1 ? from(types.get(0).map(Stored::new).orElse(null)) : this;
   }
 
   boolean is(Family family) {

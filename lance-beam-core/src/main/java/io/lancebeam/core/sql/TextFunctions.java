@@ -89,9 +89,8 @@ final class TextFunctions {
     all.add("ascii", "s", INT32, "ascii({0})");
     all.add("chr", "i", TEXT, "chr(CAST({0} AS INTEGER))");
     all.add("to_hex", "i", TEXT, "lower(to_hex({0}))");
-    all.add("concat", "a*", a -> Term.cast("concat(" + Term.join(texts(a), ", ") + ")", TEXT));
-    all.add(
-        "concat_ws", "sa*", a -> Term.cast("concat_ws(" + Term.join(texts(a), ", ") + ")", TEXT));
+    all.add("concat", "a*", a -> Term.call(TEXT, "concat", texts(a)));
+    all.add("concat_ws", "sa*", a -> Term.call(TEXT, "concat_ws", texts(a)));
     all.add("||", "aa", TextFunctions::concatenate);
     all.add("LIKE", "sss", a -> like(a.get(0), a.get(1), a.get(2)));
     all.add(
@@ -139,9 +138,7 @@ final class TextFunctions {
     all.add(
         "encode",
         "bs",
-        a ->
-            Term.of(
-                TEXT, isHex(a.get(1)) ? "lower(hex({0}))" : "rtrim(base64({0}), '=')", a.get(0)));
+        a -> Term.of(TEXT, isHex(a.get(1)) ? "lower(hex({0}))" : "rtrim(base64({0}), '=')", a));
     all.add("decode", "ss", a -> decode(a.get(0), isHex(a.get(1))));
   }
 

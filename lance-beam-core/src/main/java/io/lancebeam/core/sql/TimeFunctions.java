@@ -1,5 +1,7 @@
 package io.lancebeam.core.sql;
 
+import static io.lancebeam.core.sql.Times.MICROS;
+
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.types.Kind.Family;
 import io.lancebeam.core.types.Type;
@@ -10,8 +12,6 @@ import java.util.Map;
 
 /** The functions of dates and times. */
 final class TimeFunctions {
-  private static final Type MICROS = Type.timestamp(Unit.US, "");
-  private static final Type NANOS = Type.timestamp(Unit.NS, "");
 
   /** The parts of a format that DuckDB knows under other names. */
   private static final Map<Character, String> ABBREVIATIONS =
@@ -55,26 +55,16 @@ final class TimeFunctions {
                 format(a.get(1), false)));
     all.add("from_unixtime", "i", a -> Casts.cast(a.get(0), Type.timestamp(Unit.S, ""), false));
     all.add("to_timestamp", "n", TimeFunctions::ofSeconds);
-    Map.of(
-            "",
-            Unit.NS,
-            "_seconds",
-            Unit.S,
-            "_millis",
-            Unit.MS,
-            "_micros",
-            Unit.US,
-            "_nanos",
-            Unit.NS)
-        .forEach(
-            (suffix, unit) -> {
-              Type type = Type.timestamp(unit, "");
-              all.add("to_timestamp" + suffix, "a", a -> Casts.cast(a.get(0), type, false));
-              all.add(
-                  "to_timestamp" + suffix,
-                  "ss",
-                  a -> Times.rescale(parse(a), type).adapting(parse(a).adapts()));
-            });
+    addToTimestamp(all, "to_timestamp to_timestamp_nanos", Unit.NS);
+    addToTimestamp(all, "to_timestamp_seconds", Unit.S);
+    addToTimestamp(all, "to_timestamp_millis", Unit.MS);
+    addToTimestamp(all, "to_timestamp_micros", Unit.US);
+  }
+
+  private static void addToTimestamp(Functions all, String names, Unit unit) {
+    Type type = Type.timestamp(unit, "");
+    all.add(names, "a", a -> Casts.cast(a.get(0), type, false));
+    all.add(names, "ss", a -> Times.rescale(parse(a), type).adapting(parse(a).adapts()));
   }
 
   private static Term timestamp(Term time) {
@@ -89,7 +79,7 @@ final class TimeFunctions {
 
   private static Term ofSeconds(List<Term> arguments) {
     Term seconds = Casts.cast(arguments.get(0), Type.decimal(28, 9), false);
-    return Term.of(NANOS, "{0} * 1000000000", seconds).adapting(true);
+    return Term.of(Type.timestamp(Unit.NS, ""), "{0} * 1000000000", seconds).adapting(true);
   }
 
   private static Term parse(List<Term> arguments) {

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
  */
 final class Times {
   static final long NANOS_PER_DAY = 86_400_000_000_000L;
+  static final Type MICROS = Type.timestamp(Unit.US, "");
 
   private static final List<String> FIELDS =
       List.of("year", "quarter", "month", "week", "day", "hour", "minute");
@@ -140,16 +141,11 @@ final class Times {
   }
 
   private static Term ofTicks(Term ticks, Type type) {
+    String template =
+        type.family() == Family.DATE ? "DATE '1970-01-01' + CAST({0} AS INTEGER)" : "{0}";
     return Constants.number(ticks)
         .flatMap(known -> Constants.exactly(known, type))
-        .orElseGet(
-            () ->
-                Term.of(
-                    type,
-                    type.family() == Family.DATE
-                        ? "DATE '1970-01-01' + CAST({0} AS INTEGER)"
-                        : "{0}",
-                    ticks));
+        .orElseGet(() -> Term.of(type, template, ticks));
   }
 
   /** The same time in the ticks of another type, rounded down. */
@@ -199,34 +195,31 @@ final class Times {
         : calendar(zoned, "to_instant", time.as(zoned));
   }
 
-  static Optional<Term> cast(Term term, Type to, boolean lenient) {
+  static Term cast(Term term, Type to, boolean lenient) {
     Family from = term.type().family();
     Family family = to.family();
-    Term result = null;
     if (from == Family.TEXT) {
       boolean literal = family == Family.TIMESTAMP && to.unit() == Unit.NS && !lenient;
-      result =
-          literal && term.value() instanceof String text
-              ? literal(text, to)
-              : parse(term, to, lenient);
+      return literal && term.value() instanceof String text
+          ? literal(text, to)
+          : parse(term, to, lenient);
     } else if (from == Family.INTEGER) {
-      result =
-          ofTicks(Casts.cast(term, Types.INT64, lenient), to).adapting(family == Family.TIMESTAMP);
+      return ofTicks(Casts.cast(term, Types.INT64, lenient), to)
+          .adapting(family == Family.TIMESTAMP);
     } else if (family == Family.INTEGER || family == Family.FLOAT) {
-      result = Casts.cast(ticks(term), to, lenient);
+      return Casts.cast(ticks(term), to, lenient);
     } else if (from == Family.TIMESTAMP && family == Family.TIMESTAMP) {
-      result =
-          rescale(inZone(term, to.zone()), to)
-              .adapting(term.adapts() || !term.type().zone().isEmpty());
+      return rescale(inZone(term, to.zone()), to)
+          .adapting(term.adapts() || !term.type().zone().isEmpty());
     } else if (from == Family.TIMESTAMP && family == Family.DATE) {
-      result = rescale(local(term), to);
+      return rescale(local(term), to);
     } else if (from == Family.TIMESTAMP && family == Family.TIME) {
       Term sinceMidnight = floorModulo(ticks(local(term)), NANOS_PER_DAY / nanos(term.type()));
-      result = rescale(sinceMidnight.as(term.type()), to);
+      return rescale(sinceMidnight.as(term.type()), to);
     } else if (from == family || (from == Family.DATE && family == Family.TIMESTAMP)) {
-      result = rescale(term, to);
+      return rescale(term, to);
     }
-    return Optional.ofNullable(result);
+    throw Casts.impossible(term.type(), to);
   }
 
   /** The operators that take a date, a time or a duration. */
@@ -240,9 +233,8 @@ final class Times {
     } else if (linear && (a.is(Family.TIMESTAMP) || a.is(Family.DATE)) && b.is(Family.DURATION)) {
       return plus(a, sum ? b : Arithmetic.unary("-", b));
     }
-    Errors.require(
-        !Interval.hasMonths(a) && !Interval.hasMonths(b),
-        "months and years can only be added to a date or a timestamp, or subtracted from one");
+    Binder.withoutMonths(a);
+    Binder.withoutMonths(b);
     String template = "{0} " + operator + " {1}";
     if (linear && a.is(Family.DATE) && b.is(Family.INTEGER)) {
       return ofTicks(
@@ -272,19 +264,14 @@ final class Times {
   }
 
   private static Term plus(Term start, Term duration) {
-    Term time = start.is(Family.DATE) ? rescale(start, Type.timestamp(Unit.US, "")) : start;
+    Term time = start.is(Family.DATE) ? rescale(start, MICROS) : start;
     Term rest = duration;
     boolean wholeDays = false;
     if (duration.origin() instanceof Interval interval) {
       wholeDays = interval.nanos().remainder(BigDecimal.valueOf(NANOS_PER_DAY)).signum() == 0;
       if (interval.months() != 0 || (interval.days() != 0 && isShifted(time.type()))) {
-        time =
-            calendar(
-                time.type(),
-                "plus_period",
-                time,
-                Term.of(interval.months()),
-                Term.of(interval.days()));
+        Term months = Term.of(interval.months());
+        time = calendar(time.type(), "plus_period", time, months, Term.of(interval.days()));
         rest = new Interval(0, 0, interval.nanos()).term();
       }
       // A literal changes the unit only if it has to.
@@ -301,7 +288,7 @@ final class Times {
 
   /** A date or a timestamp as DuckDB's own timestamp, on the clock of its zone. */
   static Term clock(Term time) {
-    Term micros = rescale(time.is(Family.DATE) ? time : local(time), Type.timestamp(Unit.US, ""));
+    Term micros = rescale(time.is(Family.DATE) ? time : local(time), MICROS);
     return new Term("make_timestamp(" + micros.sql() + ")", micros.type());
   }
 
@@ -335,7 +322,7 @@ final class Times {
 
   static Term truncate(String name, Term value) {
     String field = singular(name);
-    Term time = value.is(Family.DATE) ? rescale(value, Type.timestamp(Unit.US, "")) : value;
+    Term time = value.is(Family.DATE) ? rescale(value, MICROS) : value;
     Errors.require(
         time.is(Family.TIMESTAMP) && (FIELDS.contains(field) || FRACTIONS.contains(field)),
         "a value of type %s cannot be truncated to %s",
@@ -349,11 +336,7 @@ final class Times {
     } else if (isShifted(time.type())) {
       result = calendar(time.type(), "truncate_time", time, Term.of(field));
     } else {
-      Term micros =
-          Term.of(
-              Type.timestamp(Unit.US, ""),
-              "epoch_us(date_trunc('" + field + "', {0}))",
-              clock(time));
+      Term micros = Term.of(MICROS, "epoch_us(date_trunc('" + field + "', {0}))", clock(time));
       result = rescale(micros, time.type());
     }
     return result.adapting(value.adapts());

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.lancebeam.core.Errors;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.IntPredicate;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A word, number, symbol or quoted text of an expression, without its quotes. */
 record Token(Kind kind, String text) {
@@ -18,11 +20,24 @@ record Token(Kind kind, String text) {
     END
   }
 
-  /** A symbol comes before those that it starts with. */
-  private static final List<String> SYMBOLS =
-      List.of(
-          "<=> !~* <= >= <> != == << >> || :: @> <@ ~* !~ + - * / % & | ^ = < > ~ ( ) [ ] { } , . :"
-              .split(" "));
+  /** The first alternative that matches is taken. Only white space matches none. */
+  private static final Pattern TOKEN =
+      Pattern.compile(
+          """
+          (?<escaped> [eE]' (?: [^'\\\\]++ | '' | \\\\. )*+ ' )
+          | (?<text> ' (?: [^']++ | '' )*+ ' )
+          | (?<name> " (?: [^"]++ | "" )*+ " | ` (?: [^`]++ | `` )*+ ` )
+          | (?<unclosed> [eE]' | ['"`] )
+          | (?<number> (?: \\d++ \\.? \\d*+ | \\. \\d++ ) (?: [eE] [-+]? \\d++ )? )
+          | (?<word> [\\p{IsAlphabetic}_] [\\p{javaUnicodeIdentifierPart}$\\#]*+ )
+          | -- | /\\*
+          | (?<symbol> <=> | !?~\\*? | [<>!=]= | <> | << | >> | \\|\\| | :: | @> | <@
+              | [-+*/%&|^=<>()\\[\\]{},.:] )
+          | \\P{javaWhitespace}
+          """,
+          Pattern.COMMENTS | Pattern.DOTALL);
+
+  private static final Pattern ESCAPE = Pattern.compile("''|\\\\.", Pattern.DOTALL);
 
   /** Whether it is this keyword or symbol. */
   boolean is(String word) {
@@ -35,85 +50,41 @@ record Token(Kind kind, String text) {
         sql.indexOf(0) < 0 && UTF_8.newEncoder().canEncode(sql),
         "it holds a NUL or half a surrogate pair");
     List<Token> tokens = new ArrayList<>();
-    for (int at = skip(sql, 0, Character::isWhitespace); at < sql.length(); ) {
-      at = skip(sql, read(sql, at, tokens), Character::isWhitespace);
+    for (Matcher found = TOKEN.matcher(sql); found.find(); ) {
+      tokens.add(of(found));
     }
     tokens.add(new Token(Kind.END, ""));
     return tokens;
   }
 
-  /** Adds the token at a place, and returns where it ends. */
-  private static int read(String sql, int start, List<Token> tokens) {
-    int first = sql.codePointAt(start);
-    if (first == '\'' || first == '"' || first == '`') {
-      return quoted(sql, start, false, tokens);
-    } else if (sql.regionMatches(true, start, "e'", 0, 2)) {
-      return quoted(sql, start + 1, true, tokens);
-    } else if (isDigit(sql, start) || (first == '.' && isDigit(sql, start + 1))) {
-      return number(sql, start, tokens);
-    } else if (Character.isAlphabetic(first) || first == '_') {
-      int end = skip(sql, start, Token::continuesWord);
-      tokens.add(new Token(Kind.WORD, sql.substring(start, end)));
-      return end;
-    }
-    boolean comment = sql.startsWith("--", start) || sql.startsWith("/*", start);
-    String symbol =
-        SYMBOLS.stream().filter(known -> sql.startsWith(known, start)).findFirst().orElse("");
+  private static Token of(Matcher found) {
+    String text = found.group();
     Errors.require(
-        !comment && !symbol.isEmpty(),
+        found.group("unclosed") == null, "a quote is open. Close each quote and bracket");
+    if (found.group("escaped") != null) {
+      return new Token(
+          Kind.TEXT,
+          ESCAPE.matcher(text.substring(2, text.length() - 1)).replaceAll(Token::unescape));
+    } else if (found.group("text") != null || found.group("name") != null) {
+      String quote = text.substring(0, 1);
+      return new Token(
+          quote.equals("'") ? Kind.TEXT : Kind.QUOTED_NAME,
+          text.substring(1, text.length() - 1).replace(quote + quote, quote));
+    } else if (found.group("number") != null) {
+      return new Token(Kind.NUMBER, text);
+    } else if (found.group("word") != null) {
+      return new Token(Kind.WORD, text);
+    } else if (found.group("symbol") != null) {
+      return new Token(Kind.SYMBOL, text);
+    }
+    throw Errors.invalid(
         "%s is out of place. Write each value out, with text in single quotes, and leave out comments and further statements",
-        Errors.quote(comment ? sql.substring(start, start + 2) : Character.toString(first)));
-    tokens.add(new Token(Kind.SYMBOL, symbol));
-    return start + symbol.length();
+        Errors.quote(text));
   }
 
-  private static int quoted(String sql, int start, boolean escapes, List<Token> tokens) {
-    char quote = sql.charAt(start);
-    StringBuilder text = new StringBuilder();
-    for (int at = start + 1; at < sql.length(); at++) {
-      char next = at + 1 < sql.length() ? sql.charAt(at + 1) : 0;
-      if (escapes && sql.charAt(at) == '\\') {
-        int known = "nrtbf\\'".indexOf(next);
-        Errors.require(known >= 0, "it has an unknown escape. Use chr(...) for the character");
-        text.append("\n\r\t\b\f\\'".charAt(known));
-        at++;
-      } else if (sql.charAt(at) != quote) {
-        text.append(sql.charAt(at));
-      } else if (next == quote) {
-        text.append(sql.charAt(at++));
-      } else {
-        tokens.add(new Token(quote == '\'' ? Kind.TEXT : Kind.QUOTED_NAME, text.toString()));
-        return at + 1;
-      }
-    }
-    throw Errors.invalid("a quote is open. Close each quote and bracket");
-  }
-
-  private static int number(String sql, int start, List<Token> tokens) {
-    IntPredicate digit = c -> c >= '0' && c <= '9';
-    int end = skip(sql, start, digit);
-    end = sql.startsWith(".", end) ? skip(sql, end + 1, digit) : end;
-    if (sql.regionMatches(true, end, "e", 0, 1)) {
-      int exponent = end + (sql.startsWith("-", end + 1) || sql.startsWith("+", end + 1) ? 2 : 1);
-      end = isDigit(sql, exponent) ? skip(sql, exponent, digit) : end;
-    }
-    tokens.add(new Token(Kind.NUMBER, sql.substring(start, end)));
-    return end;
-  }
-
-  private static boolean continuesWord(int c) {
-    return Character.isUnicodeIdentifierPart(c) || c == '$' || c == '#';
-  }
-
-  private static boolean isDigit(String sql, int at) {
-    return at < sql.length() && sql.charAt(at) >= '0' && sql.charAt(at) <= '9';
-  }
-
-  private static int skip(String sql, int start, IntPredicate test) {
-    int at = start;
-    while (at < sql.length() && test.test(sql.codePointAt(at))) {
-      at = sql.offsetByCodePoints(at, 1);
-    }
-    return at;
+  private static String unescape(MatchResult escape) {
+    int known = "nrtbf\\'".indexOf(escape.group().charAt(1));
+    Errors.require(known >= 0, "it has an unknown escape. Use chr(...) for the character");
+    return Matcher.quoteReplacement("\n\r\t\b\f\\'".substring(known, known + 1));
   }
 }

@@ -143,7 +143,7 @@ final class Types {
             .toList();
     return type.kind() == Kind.MAP
         ? Type.map(children.get(0), children.get(1))
-        : new Type(type.kind(), type.size(), type.scale(), type.unit(), type.zone(), children);
+        : type.withChildren(children);
   }
 
   /** DuckDB's name for a computed type. */

@@ -7,13 +7,14 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** One kind of file system. */
 interface Backend {
   Optional<FileInfo> stat(String uri) throws IOException;
 
   /** Every file below the folder, at any depth; none if there is no such folder. */
-  List<FileInfo> list(String folder) throws IOException;
+  Stream<FileInfo> list(String folder) throws IOException;
 
   /** The file's bytes from an offset on: at least {@code length} of them, if it has so many. */
   InputStream read(String uri, long offset, long length) throws IOException;
@@ -37,14 +38,9 @@ interface Backend {
     throw new UnsupportedOperationException("There is no conditional write for " + uri);
   }
 
-  /** Some of a folder's files, if listing so many takes few requests; otherwise none. */
-  default List<FileInfo> listSome(String folder, long most) throws IOException {
-    return List.of();
-  }
-
   /** Any file below the folder that passes a test. */
   default Optional<FileInfo> find(String folder, Predicate<FileInfo> test) throws IOException {
-    return list(folder).stream().filter(test).findFirst();
+    return list(folder).filter(test).findFirst();
   }
 
   /** Deletes a file, if it exists. */
@@ -66,6 +62,6 @@ interface Backend {
 
   /** Deletes a folder and all below it. */
   default void deleteFolder(String folder) throws IOException {
-    delete(list(folder).stream().map(FileInfo::uri).toList());
+    delete(list(folder).map(FileInfo::uri).toList());
   }
 }

@@ -9,6 +9,7 @@ import java.nio.channels.SeekableByteChannel;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.beam.sdk.io.FileSystems;
 import org.apache.beam.sdk.io.fs.EmptyMatchTreatment;
 import org.apache.beam.sdk.io.fs.MatchResult;
@@ -45,21 +46,19 @@ final class BeamBackend implements Backend {
 
   @Override
   public Optional<FileInfo> stat(String uri) throws IOException {
-    return match(uri, "").stream().filter(file -> file.uri().equals(uri)).findFirst();
+    return match(uri, "").filter(file -> file.uri().equals(uri)).findFirst();
   }
 
   @Override
-  public List<FileInfo> list(String folder) throws IOException {
-    return match(folder, "/**").stream()
-        .filter(file -> file.uri().startsWith(folder + "/"))
-        .toList();
+  public Stream<FileInfo> list(String folder) throws IOException {
+    return match(folder, "/**").filter(file -> file.uri().startsWith(folder + "/"));
   }
 
   /**
    * Beam takes every name for a glob, and its file systems share no way to escape one. So a special
    * character matches any, and callers leave out the files with other names.
    */
-  private static List<FileInfo> match(String name, String wildcard) throws IOException {
+  private static Stream<FileInfo> match(String name, String wildcard) throws IOException {
     MatchResult result =
         FileSystems.match(
             name.replaceAll("[*\\[\\]{}\\\\]", "?") + wildcard, EmptyMatchTreatment.ALLOW);
@@ -74,8 +73,7 @@ final class BeamBackend implements Backend {
                     // A file system that tells no time gives 0.
                     file.lastModifiedMillis() > 0
                         ? Instant.ofEpochMilli(file.lastModifiedMillis())
-                        : Instant.now()))
-        .toList();
+                        : Instant.now()));
   }
 
   @Override

@@ -2,6 +2,8 @@ package io.lancebeam.core.storage;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,7 +20,6 @@ import java.nio.file.SimpleFileVisitor;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -43,8 +44,8 @@ final class LocalBackend implements Backend {
   }
 
   @Override
-  public List<FileInfo> list(String folder) throws IOException {
-    return list(folder, any -> true, Integer.MAX_VALUE);
+  public Stream<FileInfo> list(String folder) throws IOException {
+    return list(folder, any -> true, Integer.MAX_VALUE).stream();
   }
 
   @Override
@@ -130,11 +131,7 @@ final class LocalBackend implements Backend {
   @Override
   public void deleteFolder(String folder) throws IOException {
     if (Files.isDirectory(Path.of(folder))) {
-      try (Stream<Path> paths = Files.walk(Path.of(folder))) {
-        for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-          Files.deleteIfExists(path);
-        }
-      }
+      MoreFiles.deleteRecursively(Path.of(folder), RecursiveDeleteOption.ALLOW_INSECURE);
     }
   }
 }

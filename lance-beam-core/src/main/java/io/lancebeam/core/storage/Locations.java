@@ -62,6 +62,16 @@ final class Locations {
                         .formatHex(special.group().getBytes(UTF_8)));
   }
 
+  static String bucket(String uri) {
+    return uri.split("/", 4)[2];
+  }
+
+  /** The name of an object in its bucket. */
+  static String key(String uri) {
+    String[] parts = uri.split("/", 4);
+    return parts.length < 4 ? "" : parts[3];
+  }
+
   private static String remote(String scheme, String rest) {
     String host = rest.split("/", 2)[0];
     Errors.require(

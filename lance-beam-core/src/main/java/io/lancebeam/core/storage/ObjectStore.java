@@ -15,9 +15,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -27,11 +25,7 @@ enum ObjectStore {
   AZURE("az", "azblob", "(azure_)?(storage_)?", "AZURE_") {
     @Override
     Map<String, String> configure(String container, Settings settings) {
-      boolean emulator =
-          settings
-              .find("use_emulator")
-              .filter(value -> value.matches("(?i)true|1|on|yes|y"))
-              .isPresent();
+      boolean emulator = settings.isTrue("use_emulator");
       String account = settings.find("account_name").orElse(emulator ? "devstoreaccount1" : "");
       Errors.require(
           !account.isEmpty(),
@@ -39,35 +33,26 @@ enum ObjectStore {
           container);
       Map<String, String> config =
           new HashMap<>(Map.of("container", container, "account_name", account));
-      config.put(
-          "endpoint",
-          settings
-              .find("endpoint")
-              .orElse(
-                  emulator
-                      ? Objects.requireNonNullElse(
-                              System.getenv("AZURITE_BLOB_STORAGE_URL"), "http://127.0.0.1:10000")
-                          + "/"
-                          + account
-                      : "https://" + account + ".blob.core.windows.net"));
+      String azurite =
+          System.getenv().getOrDefault("AZURITE_BLOB_STORAGE_URL", "http://127.0.0.1:10000");
+      String usual =
+          emulator ? azurite + "/" + account : "https://" + account + ".blob.core.windows.net";
+      config.put("endpoint", settings.find("endpoint").orElse(usual));
       // Those that were given come before any in the environment.
       for (Settings source : List.of(settings.givenAlone(), settings)) {
-        Optional<Map.Entry<String, String>> credential =
-            source
-                .find("account_key|access_key|master_key")
-                .map(key -> Map.entry("account_key", key))
-                .or(
-                    () ->
-                        source
-                            .find("sas_key|sas_token")
-                            .map(token -> Map.entry("sas_token", token.replaceFirst("^\\?", ""))));
-        if (credential.isPresent()) {
-          config.put(credential.get().getKey(), credential.get().getValue());
+        Optional<String> key = source.find("account_key", "access_key", "master_key");
+        Optional<String> token = source.find("sas_key", "sas_token");
+        if (key.isPresent()) {
+          config.put("account_key", key.get());
+          return config;
+        } else if (token.isPresent()) {
+          config.put("sas_token", token.get().replaceFirst("^\\?", ""));
           return config;
         }
       }
       Errors.require(
-          !emulator && settings.givenAlone().find("client_secret|bearer_token|token").isEmpty(),
+          !emulator
+              && settings.givenAlone().find("client_secret", "bearer_token", "token").isEmpty(),
           "Cannot reach az://%s with these credentials. Give account_key or sas_token, or none to use the machine's own identity.",
           container);
       return config;
@@ -77,7 +62,7 @@ enum ObjectStore {
   GOOGLE("gs", "gcs", "(google_)?", "GOOGLE_") {
     @Override
     Map<String, String> configure(String bucket, Settings settings) throws IOException {
-      Optional<String> file = settings.find("service_account|service_account_path");
+      Optional<String> file = settings.find("service_account", "service_account_path");
       String key =
           settings
               .find("service_account_key")
@@ -132,38 +117,11 @@ enum ObjectStore {
   }
 
   /** OpenDAL's configuration, which changes when a credential does. */
-  Map<String, String> configure(
-      String bucket, Map<String, String> options, Map<String, String> environment)
-      throws IOException {
-    return configure(
-        bucket,
-        new Settings(
-            optionPrefix,
-            List.of(
-                options,
-                com.google.common.collect.Maps.filterKeys(
-                    environment, name -> name.startsWith(variablePrefix)))));
+  Map<String, String> configure(String bucket, Map<String, String> options) throws IOException {
+    return configure(bucket, Settings.of(optionPrefix, options, variablePrefix));
   }
 
   abstract Map<String, String> configure(String bucket, Settings settings) throws IOException;
-
-  /**
-   * The options, and then the environment. A name may have the store's prefix, in any letter case.
-   */
-  record Settings(String prefix, List<Map<String, String>> sources) {
-    Optional<String> find(String names) {
-      Pattern pattern = Pattern.compile("(?i)" + prefix + "(" + names + ")");
-      return sources.stream()
-          .flatMap(source -> source.entrySet().stream())
-          .filter(setting -> pattern.matcher(setting.getKey()).matches())
-          .map(Map.Entry::getValue)
-          .findFirst();
-    }
-
-    Settings givenAlone() {
-      return new Settings(prefix, sources.subList(0, 1));
-    }
-  }
 
   /** Google's library gives it, since OpenDAL cannot use what {@code gcloud auth} leaves. */
   private static String accessToken(String key) throws IOException {

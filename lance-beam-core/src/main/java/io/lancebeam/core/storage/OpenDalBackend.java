@@ -1,5 +1,8 @@
 package io.lancebeam.core.storage;
 
+import static io.lancebeam.core.storage.Locations.bucket;
+import static io.lancebeam.core.storage.Locations.key;
+
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.lancebeam.core.Errors;
@@ -18,6 +21,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.opendal.AsyncOperator;
 import org.apache.opendal.ListOptions;
 import org.apache.opendal.Metadata;
@@ -57,18 +61,8 @@ record OpenDalBackend(ObjectStore store, Storage storage) implements Backend {
     }
   }
 
-  private static String bucket(String uri) {
-    return uri.split("/", 4)[2];
-  }
-
-  private static String key(String uri) {
-    String[] parts = uri.split("/", 4);
-    return parts.length < 4 ? "" : parts[3];
-  }
-
   private Client client(String uri) throws IOException {
-    return CLIENTS.get(
-        Map.entry(store.service, store.configure(bucket(uri), storage.current(), System.getenv())));
+    return CLIENTS.get(Map.entry(store.service, store.configure(bucket(uri), storage.current())));
   }
 
   /** OpenDAL would wait for a silent server for ever. */
@@ -122,24 +116,16 @@ record OpenDalBackend(ObjectStore store, Storage storage) implements Backend {
   }
 
   @Override
-  public List<FileInfo> list(String folder) throws IOException {
+  public Stream<FileInfo> list(String folder) throws IOException {
     // OpenDAL does not escape a prefix for Google, so it lists the last folder with a plain name.
     String prefix = key(folder + "/");
     String plain = prefix.replaceFirst("(?s)[^/]*[^\\w.~=/-].*", "");
-    return call(
-            folder,
-            LARGE_SECONDS,
-            operator ->
-                operator.list(
-                    plain.isEmpty() ? "/" : plain, ListOptions.builder().recursive(true).build()))
-        .stream()
+    String path = plain.isEmpty() ? "/" : plain;
+    ListOptions recursive = ListOptions.builder().recursive(true).build();
+    String root = store.scheme + "://" + bucket(folder) + "/";
+    return call(folder, LARGE_SECONDS, operator -> operator.list(path, recursive)).stream()
         .filter(entry -> entry.getMetadata().isFile() && entry.getPath().startsWith(prefix))
-        .map(
-            entry ->
-                info(
-                    store.scheme + "://" + bucket(folder) + "/" + entry.getPath(),
-                    entry.getMetadata()))
-        .toList();
+        .map(entry -> info(root + entry.getPath(), entry.getMetadata()));
   }
 
   @Override
@@ -199,13 +185,9 @@ record OpenDalBackend(ObjectStore store, Storage storage) implements Backend {
 
   @Override
   public boolean createIfAbsent(String target, byte[] content) throws IOException {
+    WriteOptions ifAbsent = WriteOptions.builder().ifNotExists(true).build();
     try {
-      call(
-          target,
-          LARGE_SECONDS,
-          operator ->
-              operator.write(
-                  key(target), content, WriteOptions.builder().ifNotExists(true).build()));
+      call(target, LARGE_SECONDS, operator -> operator.write(key(target), content, ifAbsent));
       return true;
     } catch (IOException e) {
       if (hasCode(

@@ -1,5 +1,8 @@
 package io.lancebeam.core.storage;
 
+import static io.lancebeam.core.storage.Locations.bucket;
+import static io.lancebeam.core.storage.Locations.key;
+
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import com.google.common.collect.Lists;
@@ -10,7 +13,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.sync.RequestBody;
@@ -45,17 +47,8 @@ final class S3Backend implements Backend {
   }
 
   private S3Backend(Map<String, String> options) {
-    this.options = new S3Options(options);
+    this.options = new S3Options(Settings.of("(aws_)?", options, "AWS_"));
     this.client = this.options.newClient();
-  }
-
-  private static String bucket(String uri) {
-    return uri.split("/", 4)[2];
-  }
-
-  private static String key(String uri) {
-    String[] parts = uri.split("/", 4);
-    return parts.length < 4 ? "" : parts[3];
   }
 
   @Override
@@ -80,21 +73,6 @@ final class S3Backend implements Backend {
   }
 
   @Override
-  public List<FileInfo> list(String folder) {
-    return files(folder).toList();
-  }
-
-  @Override
-  public Optional<FileInfo> find(String folder, Predicate<FileInfo> test) {
-    return files(folder).filter(test).findFirst();
-  }
-
-  @Override
-  public List<FileInfo> listSome(String folder, long most) {
-    return files(folder).limit(most).toList();
-  }
-
-  @Override
   public Optional<byte[]> readIfExists(String uri) {
     try {
       return Optional.of(client.getObjectAsBytes(get(uri).build()).asByteArrayUnsafe());
@@ -103,7 +81,9 @@ final class S3Backend implements Backend {
     }
   }
 
-  private Stream<FileInfo> files(String folder) {
+  /** Each page of the listing is requested only when the stream reaches it. */
+  @Override
+  public Stream<FileInfo> list(String folder) {
     return client
         .listObjectsV2Paginator(
             list ->
@@ -175,8 +155,7 @@ final class S3Backend implements Backend {
       List<ObjectIdentifier> objects =
           some.stream().map(uri -> ObjectIdentifier.builder().key(key(uri)).build()).toList();
       try {
-        // Many S3-compatible servers take this request only with an MD5 checksum, as Lance sends
-        // it.
+        // Many S3-compatible servers need an MD5 checksum on this request, as Lance sends one.
         if (client
             .deleteObjects(
                 request ->

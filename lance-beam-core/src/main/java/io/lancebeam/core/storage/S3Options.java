@@ -12,12 +12,9 @@ import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import javax.net.ssl.TrustManager;
@@ -46,7 +43,7 @@ import software.amazon.awssdk.utils.AttributeMap;
 import software.amazon.awssdk.utils.Md5Utils;
 
 /** Gives our S3 client the options and environment variables that Lance's own client reads. */
-record S3Options(Map<String, String> options) {
+record S3Options(Settings settings) {
   S3Client newClient() {
     BackoffStrategy backoff =
         BackoffStrategy.exponentialDelay(Duration.ofMillis(100), Duration.ofSeconds(3));
@@ -64,22 +61,23 @@ record S3Options(Map<String, String> options) {
                               .backoffStrategy(backoff)
                               .throttlingBackoffStrategy(backoff)
                               .build());
-                  if (isTrue("request_payer")) {
+                  if (settings.isTrue("request_payer")) {
                     config.putHeader("x-amz-request-payer", "requester");
                   }
                 })
             // Many S3-compatible servers do not know the optional checksums.
             .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
             .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
-            .region(Region.of(setting("region", "default_region").orElse("us-east-1")));
-    setting("endpoint", "endpoint_url")
+            .region(Region.of(settings.find("region", "default_region").orElse("us-east-1")));
+    settings
+        .find("endpoint", "endpoint_url")
         .map(URI::create)
         .ifPresentOrElse(
             endpoint -> pointAt(endpoint, builder), () -> builder.crossRegionAccessEnabled(true));
-    Optional<String> key = find(options, "access_key_id");
-    Optional<String> secret = find(options, "secret_access_key");
-    Optional<String> token = find(options, "session_token", "token");
-    if (isTrue("skip_signature")) {
+    Optional<String> key = settings.givenAlone().find("access_key_id");
+    Optional<String> secret = settings.givenAlone().find("secret_access_key");
+    Optional<String> token = settings.givenAlone().find("session_token", "token");
+    if (settings.isTrue("skip_signature")) {
       builder.credentialsProvider(AnonymousCredentialsProvider.create());
     } else if (key.isPresent() && secret.isPresent()) {
       builder.credentialsProvider(
@@ -93,7 +91,7 @@ record S3Options(Map<String, String> options) {
 
   private void pointAt(URI endpoint, S3ClientBuilder builder) {
     builder.endpointOverride(endpoint).forcePathStyle(true);
-    if (isTrue("virtual_hosted_style_request")) {
+    if (settings.isTrue("virtual_hosted_style_request")) {
       // For Lance, such an endpoint names the bucket already. The SDK would add it again.
       S3EndpointProvider standard = S3EndpointProvider.defaultProvider();
       builder.endpointProvider(
@@ -109,9 +107,10 @@ record S3Options(Map<String, String> options) {
         UrlConnectionHttpClient.builder()
             .connectionTimeout(Duration.ofSeconds(3))
             .socketTimeout(Duration.ofSeconds(20));
-    setting("proxy_url").map(this::proxy).ifPresent(http::proxyConfiguration);
-    boolean trustsAll = isTrue("allow_invalid_certificates");
-    setting("proxy_ca_certificate")
+    settings.find("proxy_url").map(this::proxy).ifPresent(http::proxyConfiguration);
+    boolean trustsAll = settings.isTrue("allow_invalid_certificates");
+    settings
+        .find("proxy_ca_certificate")
         .filter(any -> !trustsAll)
         .map(S3Options::alsoTrusting)
         .ifPresent(trust -> http.tlsTrustManagersProvider(() -> trust));
@@ -134,7 +133,7 @@ record S3Options(Map<String, String> options) {
       proxy.username(user[0]).password(user.length > 1 ? user[1] : "");
     }
     // A domain stands for its subdomains too. The SDK takes regular expressions.
-    setting("proxy_excludes").stream()
+    settings.find("proxy_excludes").stream()
         .flatMap(Pattern.compile(",")::splitAsStream)
         .map(host -> host.strip().toLowerCase(Locale.ROOT).replaceFirst("^\\.", ""))
         .forEach(
@@ -173,7 +172,8 @@ record S3Options(Map<String, String> options) {
   AwsRequestOverrideConfiguration.Builder reading() {
     AwsRequestOverrideConfiguration.Builder request = AwsRequestOverrideConfiguration.builder();
     String header = "x-amz-server-side-encryption-customer-";
-    setting("sse_customer_key_base64")
+    settings
+        .find("sse_customer_key_base64")
         .filter(any -> hasCustomerKey())
         .ifPresent(
             key ->
@@ -190,39 +190,16 @@ record S3Options(Map<String, String> options) {
     PutObjectRequest.Builder put =
         PutObjectRequest.builder().overrideConfiguration(reading().build());
     if (!hasCustomerKey()) {
-      setting("server_side_encryption").ifPresent(put::serverSideEncryption);
-      setting("sse_kms_key_id").ifPresent(put::ssekmsKeyId);
-      setting("sse_bucket_key_enabled")
-          .ifPresent(any -> put.bucketKeyEnabled(isTrue("sse_bucket_key_enabled")));
+      settings.find("server_side_encryption").ifPresent(put::serverSideEncryption);
+      settings.find("sse_kms_key_id").ifPresent(put::ssekmsKeyId);
+      settings
+          .find("sse_bucket_key_enabled")
+          .ifPresent(any -> put.bucketKeyEnabled(settings.isTrue("sse_bucket_key_enabled")));
     }
     return put;
   }
 
   private boolean hasCustomerKey() {
-    return setting("server_side_encryption").filter("sse-c"::equals).isPresent();
-  }
-
-  private static Optional<String> find(Map<String, String> settings, String... names) {
-    return Arrays.stream(names)
-        .flatMap(
-            name ->
-                settings.entrySet().stream()
-                    .filter(setting -> setting.getKey().matches("(?i)(aws_)?" + name)))
-        .map(Map.Entry::getValue)
-        .findFirst();
-  }
-
-  private Optional<String> setting(String... names) {
-    return find(options, names)
-        .or(
-            () ->
-                Arrays.stream(names)
-                    .map(name -> System.getenv("AWS_" + name.toUpperCase(Locale.ROOT)))
-                    .filter(Objects::nonNull)
-                    .findFirst());
-  }
-
-  private boolean isTrue(String name) {
-    return setting(name).filter(value -> value.matches("(?i)true|1|on|yes|y")).isPresent();
+    return settings.find("server_side_encryption").filter("sse-c"::equals).isPresent();
   }
 }

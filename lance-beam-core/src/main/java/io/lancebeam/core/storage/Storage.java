@@ -91,6 +91,10 @@ public record Storage(Map<String, String> options, @Nullable Vendor vendor)
     T on(Backend backend) throws IOException;
   }
 
+  private interface Deletion {
+    void on(Backend backend) throws IOException;
+  }
+
   public Storage {
     options = Map.copyOf(options);
   }
@@ -167,9 +171,8 @@ public record Storage(Map<String, String> options, @Nullable Vendor vendor)
 
   /** Every file below the folder, in the order of their names. */
   public List<FileInfo> list(String folder) {
-    return call("list", folder, backend -> backend.list(folder)).stream()
-        .sorted(Comparator.comparing(FileInfo::uri))
-        .toList();
+    Comparator<FileInfo> byName = Comparator.comparing(FileInfo::uri);
+    return call("list", folder, backend -> backend.list(folder).sorted(byName).toList());
   }
 
   /**
@@ -188,12 +191,11 @@ public record Storage(Map<String, String> options, @Nullable Vendor vendor)
   /** The sizes of those of some files in one folder that exist, by their locations. */
   public Map<String, Long> sizes(List<String> uris) {
     Map<String, Long> sizes = new HashMap<>();
-    if (uris.size() >= MIN_FILES_LISTED) {
+    // Only on S3 can a listing be cut short, so that it takes few requests in a large folder.
+    if (uris.size() >= MIN_FILES_LISTED && uris.get(0).startsWith("s3://")) {
       String folder = uris.get(0).substring(0, uris.get(0).lastIndexOf('/'));
-      call(
-              "list",
-              folder,
-              backend -> backend.listSome(folder, Math.max(1000, ENTRIES_PER_FILE * uris.size())))
+      long most = Math.max(1000, ENTRIES_PER_FILE * uris.size());
+      call("list", folder, backend -> backend.list(folder).limit(most).toList())
           .forEach(file -> sizes.put(file.uri(), file.size()));
     }
     Parallel.map(uris.stream().filter(uri -> !sizes.containsKey(uri)).toList(), this::stat)
@@ -251,38 +253,26 @@ public record Storage(Map<String, String> options, @Nullable Vendor vendor)
 
   /** Deletes those that exist of some files in one bucket, in any order. */
   public void delete(List<String> uris) {
-    if (!uris.isEmpty()) {
-      call(
-          "delete",
-          uris.get(0),
-          backend -> {
-            backend.delete(uris);
-            return uris;
-          });
+    try {
+      if (!uris.isEmpty()) {
+        backend(uris.get(0)).delete(uris);
+      }
+    } catch (RuntimeException e) {
+      throw failure("delete", uris.get(0), e);
     }
   }
 
   /** Deletes a file if it can. Clean-up never fails a job. */
   public void deleteQuietly(String uri) {
-    quietly(
-        uri,
-        backend -> {
-          backend.delete(uri);
-          return uri;
-        });
+    quietly(uri, backend -> backend.delete(uri));
   }
 
   /** Deletes a folder and all below it, if it can. */
   public void deleteFolderQuietly(String folder) {
-    quietly(
-        folder,
-        backend -> {
-          backend.deleteFolder(folder);
-          return folder;
-        });
+    quietly(folder, backend -> backend.deleteFolder(folder));
   }
 
-  private void quietly(String uri, Call<String> deletion) {
+  private void quietly(String uri, Deletion deletion) {
     try {
       deletion.on(backend(uri));
     } catch (IOException | RuntimeException e) {
@@ -304,7 +294,7 @@ public record Storage(Map<String, String> options, @Nullable Vendor vendor)
     try {
       return call.on(backend(uri));
     } catch (ContentFailure e) {
-      throw e.failure;
+      throw (RuntimeException) Objects.requireNonNull(e.getCause());
     } catch (IOException | RuntimeException e) {
       throw failure(verb, uri, e);
     }
@@ -319,7 +309,7 @@ public record Storage(Map<String, String> options, @Nullable Vendor vendor)
     Throwable last = failure;
     for (Throwable cause :
         Stream.iterate(error, Objects::nonNull, Throwable::getCause).limit(16).toList()) {
-      Throwable copy = new Redacted(redact(cause.toString()));
+      Throwable copy = new Exception(redact(cause.toString()));
       copy.setStackTrace(cause.getStackTrace());
       last.initCause(copy);
       last = copy;
@@ -399,22 +389,12 @@ public record Storage(Map<String, String> options, @Nullable Vendor vendor)
     return "storage options " + new TreeSet<>(options.keySet());
   }
 
-  /** Stands in for an exception whose message may quote credentials. */
-  private static final class Redacted extends Exception {
-    private static final long serialVersionUID = 1L;
-
-    Redacted(String message) {
-      super(message);
-    }
-  }
-
   /** Carries a failure of the caller's own code past the handling of storage errors. */
   private static final class ContentFailure extends RuntimeException {
     private static final long serialVersionUID = 1L;
-    private final RuntimeException failure;
 
     ContentFailure(RuntimeException failure) {
-      this.failure = failure;
+      super(failure);
     }
   }
 }

@@ -165,21 +165,12 @@ public final class ArrowTypes {
                     Errors.quote(field.getName()), arrow));
   }
 
+  /** Arrow numbers the units from 0 for seconds to 3 for nanoseconds. */
   private static TimeUnit toUnit(Unit unit) {
-    return switch (unit) {
-      case S -> TimeUnit.SECOND;
-      case MS -> TimeUnit.MILLISECOND;
-      case US -> TimeUnit.MICROSECOND;
-      case NS -> TimeUnit.NANOSECOND;
-    };
+    return TimeUnit.fromFlatbufID((short) (unit.digits() / 3));
   }
 
   private static Unit toUnit(TimeUnit unit) {
-    return switch (unit) {
-      case SECOND -> Unit.S;
-      case MILLISECOND -> Unit.MS;
-      case MICROSECOND -> Unit.US;
-      case NANOSECOND -> Unit.NS;
-    };
+    return Unit.ofDigits(3 * unit.getFlatbufID());
   }
 }

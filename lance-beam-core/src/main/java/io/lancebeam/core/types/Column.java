@@ -43,11 +43,7 @@ public record Column(String name, Type type, boolean nullable, Map<String, Strin
   /** The same column, with each of the fields directly below it changed. */
   public Column withChildren(UnaryOperator<Column> change) {
     List<Column> children = type.children().stream().map(change).toList();
-    return new Column(
-        name,
-        new Type(type.kind(), type.size(), type.scale(), type.unit(), type.zone(), children),
-        nullable,
-        metadata);
+    return new Column(name, type.withChildren(children), nullable, metadata);
   }
 
   /** The same struct, with other fields. */

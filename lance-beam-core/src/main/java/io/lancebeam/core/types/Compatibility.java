@@ -9,16 +9,8 @@ import java.util.stream.IntStream;
 /** Decides from types alone whether values may go into a column, or be compared as keys. */
 public final class Compatibility {
   private static final Set<Family> KEYS =
-      EnumSet.of(
-          Family.BOOLEAN,
-          Family.INTEGER,
-          Family.DECIMAL,
-          Family.DATE,
-          Family.TIME,
-          Family.TIMESTAMP,
-          Family.DURATION,
-          Family.TEXT,
-          Family.BYTES);
+      EnumSet.complementOf(
+          EnumSet.of(Family.NULL, Family.FLOAT, Family.LIST, Family.STRUCT, Family.MAP));
 
   private Compatibility() {}
 

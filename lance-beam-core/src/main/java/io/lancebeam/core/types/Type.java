@@ -91,6 +91,10 @@ public record Type(Kind kind, int size, int scale, Unit unit, String zone, List<
     return length;
   }
 
+  public Type withChildren(List<Column> children) {
+    return new Type(kind, size, scale, unit, zone, children);
+  }
+
   public Family family() {
     return kind.family;
   }

@@ -22,6 +22,14 @@ public enum Unit {
     return 1_000_000_000 / perSecond;
   }
 
+  /** The whole ticks in some seconds and a fraction of one. It throws if they overflow. */
+  public long ticks(long seconds, long nanos) {
+    // Borrowing a second keeps the product in range at the negative end.
+    int borrowed = seconds < 0 ? 1 : 0;
+    return Math.addExact(
+        Math.multiplyExact(seconds + borrowed, perSecond), nanos / nanos() - borrowed * perSecond);
+  }
+
   /** The decimal digits after the second. */
   public int digits() {
     return Long.toString(perSecond).length() - 1;
