@@ -162,7 +162,9 @@ public final class BuildIndex extends TableTransform<PInput, BuildIndex> {
 
   @Override
   protected JobResult plan(JobInput input) {
-    return DeferredJob.expand(input, options, new CreateIndex(index));
+    String parameters = index.name() + " " + index.column() + " " + index.type();
+    return DeferredJob.expand(
+        input, "index", options.withParameters(parameters), new CreateIndex(index));
   }
 
   @Override

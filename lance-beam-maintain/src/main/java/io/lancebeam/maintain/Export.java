@@ -8,10 +8,11 @@ import io.lancebeam.core.table.SqlText;
 import io.lancebeam.core.types.Column;
 import io.lancebeam.io.TableTransform;
 import io.lancebeam.maintain.internal.export.ExportRows;
-import io.lancebeam.maintain.internal.export.FileFormat;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.beam.sdk.transforms.display.DisplayData;
 import org.apache.beam.sdk.values.PInput;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes one version of a table as files, in parallel, with the table's storage options. Their
@@ -32,33 +33,27 @@ public final class Export extends TableTransform<PInput, Export> {
 
   /** {@link ExportFormat#PARQUET} by default. */
   public Export withFormat(ExportFormat format) {
-    return new Export(
-        options,
-        new ExportRows(
-            rows.folder(), FileFormat.valueOf(format.name()), rows.columns(), rows.filter()));
+    return with(ExportRows.Format.valueOf(format.name()), rows.columns(), rows.filter());
   }
 
   /** Writes these columns, in this order. */
   public Export withColumns(String... columns) {
-    return new Export(
-        options,
-        new ExportRows(
-            rows.folder(),
-            rows.format(),
-            Column.checkNames(Arrays.asList(columns), "the columns to export"),
-            rows.filter()));
+    List<String> names = Column.checkNames(Arrays.asList(columns), "the columns to export");
+    return with(rows.format(), names, rows.filter());
   }
 
   /** Writes the rows for which a SQL condition holds. */
   public Export withFilter(String condition) {
-    return new Export(
-        options,
-        new ExportRows(rows.folder(), rows.format(), rows.columns(), new SqlText(condition)));
+    return with(rows.format(), rows.columns(), new SqlText(condition));
+  }
+
+  private Export with(ExportRows.Format format, List<String> columns, @Nullable SqlText filter) {
+    return new Export(options, new ExportRows(rows.folder(), format, columns, filter));
   }
 
   @Override
   protected JobResult plan(JobInput input) {
-    return DeferredJob.expand(input, options, rows);
+    return DeferredJob.expand(input, "export", options, rows);
   }
 
   @Override

@@ -12,7 +12,6 @@ import io.lancebeam.core.write.NewFragments;
 import io.lancebeam.io.LanceTable;
 import io.lancebeam.maintain.internal.compact.Compact;
 import io.lancebeam.maintain.internal.export.ExportRows;
-import io.lancebeam.maintain.internal.export.FileFormat;
 import io.lancebeam.maintain.internal.promote.PromoteColumns;
 import io.lancebeam.maintain.internal.undo.RestoreVersion;
 import io.lancebeam.maintain.internal.undo.UndoRows;
@@ -48,12 +47,12 @@ public final class LanceMaintain {
    * are stale.
    */
   public static TableJob refreshIndexes(LanceTable table) {
-    return new TableJob(options(table), new RefreshIndexes());
+    return new TableJob(options(table), RefreshIndexes.OPERATION, new RefreshIndexes());
   }
 
   /** Removes an index. Earlier versions keep it. */
   public static TableJob dropIndex(LanceTable table, String name) {
-    return new TableJob(options(table), new DropIndex(name));
+    return new TableJob(options(table).withParameters(name), "drop-index", new DropIndex(name));
   }
 
   /** Compacts into fragments of at most 1,048,576 rows. */
@@ -71,12 +70,12 @@ public final class LanceMaintain {
         targetRows >= 1,
         "The target rows of a fragment must be 1 or more, but are %s.",
         targetRows);
-    return new TableJob(options(table).withIndexRefresh(true), new Compact(targetRows));
+    return new TableJob(options(table).withIndexRefresh(true), "compact", new Compact(targetRows));
   }
 
   /** Makes a new version with the rows, columns, indexes and properties of an earlier one. */
   public static TableJob restore(LanceTable table, long version) {
-    return new TableJob(options(table), new RestoreVersion(checkVersion(version)));
+    return new TableJob(about(version, options(table)), "restore", new RestoreVersion(version));
   }
 
   /**
@@ -89,9 +88,9 @@ public final class LanceMaintain {
    */
   public static TableJob undo(LanceTable table, long version, String... key) {
     return new TableJob(
-        JobOptions.of(table.name()),
+        about(version, JobOptions.of(table.name())),
         "undo",
-        new UndoRows(checkVersion(version), List.of(key))::expand);
+        new UndoRows(version, List.of(key))::expand);
   }
 
   /**
@@ -111,7 +110,7 @@ public final class LanceMaintain {
   public static Export export(LanceTable table, String folder) {
     return new Export(
         JobOptions.reading(table.name()).withIndexRefresh(false),
-        new ExportRows(Storage.normalize(folder), FileFormat.PARQUET, List.of(), null));
+        new ExportRows(Storage.normalize(folder), ExportRows.Format.PARQUET, List.of(), null));
   }
 
   /** Reads now what the table, or its version or tag, holds. It opens every data file. */
@@ -143,8 +142,9 @@ public final class LanceMaintain {
     return JobOptions.of(table.name()).withIndexRefresh(false);
   }
 
-  private static long checkVersion(long version) {
+  /** The options of a job that a version's number tells from others of its kind. */
+  private static JobOptions about(long version, JobOptions options) {
     Errors.require(version >= 1, "A version must be 1 or more, but is %s.", version);
-    return version;
+    return options.withParameters(Long.toString(version));
   }
 }

@@ -22,8 +22,8 @@ public final class TableJob extends CommitTransform<PInput, TableJob> {
   private final String operation;
   private final SerializableBiFunction<JobInput, JobOptions, JobResult> job;
 
-  TableJob(JobOptions options, Maintenance job) {
-    this(options, job.operation(), (input, given) -> DeferredJob.expand(input, given, job));
+  TableJob(JobOptions options, String operation, Maintenance job) {
+    this(options, operation, (input, given) -> DeferredJob.expand(input, operation, given, job));
   }
 
   TableJob(

@@ -10,18 +10,10 @@ import io.lancebeam.core.table.TableState;
 import io.lancebeam.core.types.FieldPath;
 import io.lancebeam.core.types.Type;
 import java.util.List;
+import java.util.Optional;
 
 /** Builds an index of all rows. It replaces one with the same name and column. */
 public record CreateIndex(IndexDefinition index) implements Maintenance {
-  @Override
-  public String operation() {
-    return "index";
-  }
-
-  @Override
-  public String parameters() {
-    return index.name() + " " + index.column() + " " + index.type();
-  }
 
   @Override
   public Work<?> plan(JobContext job) {
@@ -31,15 +23,14 @@ public record CreateIndex(IndexDefinition index) implements Maintenance {
     String start =
         "Cannot build the %s index %s of %s"
             .formatted(index.type().label(), Errors.quote(index.name()), table.table());
-    index
-        .type()
-        .refusal(type)
-        .ifPresent(
-            needed -> {
-              throw Errors.invalid(
-                  "%s: column %s is %s, but must be %s. Choose another column or type of index.",
-                  start, Errors.quote(index.column()), type, needed);
-            });
+    Optional<String> needed = index.type().refusal(type);
+    Errors.require(
+        needed.isEmpty(),
+        "%s: column %s is %s, but must be %s. Choose another column or type of index.",
+        start,
+        Errors.quote(index.column()),
+        type,
+        needed.orElse(""));
     Errors.require(
         index.type() != IndexKind.INVERTED
             || !table.dictionaryColumns().contains(field.column().name()),
@@ -61,12 +52,8 @@ public record CreateIndex(IndexDefinition index) implements Maintenance {
         "%s: an index of another column has that name. Choose another name, or drop that index.",
         start);
     IndexBuild build = IndexBuild.whole(table, index);
-    build
-        .obstacle(table)
-        .ifPresent(
-            reason -> {
-              throw Errors.invalid("%s: %s.", start, reason);
-            });
+    Optional<String> obstacle = build.obstacle(table);
+    Errors.require(obstacle.isEmpty(), "%s: %s.", start, obstacle.orElse(""));
     return new IndexWork(List.of(build), List.of());
   }
 }

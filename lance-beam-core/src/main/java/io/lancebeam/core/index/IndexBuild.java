@@ -64,19 +64,11 @@ record IndexBuild(
     Type type = table.field(index.column()).field().type();
     IndexDefinition complete = index;
     if (index.type().isVector() && index.partitions() == 0) {
-      complete =
-          complete.withPartitions(
-              (int)
-                  Math.max(
-                      1,
-                      Math.min(
-                          MAX_PARTITIONS,
-                          Math.min(
-                              Math.sqrt((double) table.rows()),
-                              (double) table.rows() / ROWS_PER_PARTITION))));
+      double rows = (double) table.rows();
+      int most =
+          (int) Math.min(MAX_PARTITIONS, Math.min(Math.sqrt(rows), rows / ROWS_PER_PARTITION));
       // Few of the rows may have a vector.
-      complete =
-          complete.withPartitions(Math.max(1, vectors(table, complete, complete.partitions())));
+      complete = index.withPartitions(Math.max(1, vectors(table, index, Math.max(1, most))));
     }
     if (index.type() == IndexKind.IVF_PQ && index.subVectors() == 0) {
       complete =
@@ -251,18 +243,13 @@ record IndexBuild(
       boolean addresses) {
     Storage storage = job.table().storage();
     Optional<byte[]> model =
-        Optional.of(modelFile)
-            .filter(file -> !file.isEmpty())
-            .map(
-                file ->
-                    storage
-                        .readIfExists(file)
-                        .orElseThrow(
-                            () ->
-                                Errors.storage(
-                                    "The file "
-                                        + file
-                                        + " is missing; a cleanup may have removed it. Run the job again.")));
+        modelFile.isEmpty() ? Optional.empty() : storage.readIfExists(modelFile);
+    if (model.isEmpty() && !modelFile.isEmpty()) {
+      throw Errors.storage(
+          "The file "
+              + modelFile
+              + " is missing; a cleanup may have removed it. Run the job again.");
+    }
     NewSegment segment =
         Indexes.build(
             job.pin(),

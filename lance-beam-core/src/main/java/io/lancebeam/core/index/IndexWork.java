@@ -3,7 +3,6 @@ package io.lancebeam.core.index;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.commit.Operation;
 import io.lancebeam.core.commit.ReplaceSegments;
-import io.lancebeam.core.job.Execution;
 import io.lancebeam.core.job.JobContext;
 import io.lancebeam.core.job.Work;
 import io.lancebeam.core.plan.Task;
@@ -45,7 +44,7 @@ record IndexWork(List<IndexBuild> builds, List<String> notes) implements Work<Ne
 
   @Override
   public List<Task<NewSegment>> tasks(JobContext job) {
-    return job.execution() == Execution.DRY_RUN
+    return job.isDryRun()
         ? List.of()
         : builds.stream().flatMap(build -> build.tasks(job).stream()).toList();
   }
@@ -81,8 +80,7 @@ record IndexWork(List<IndexBuild> builds, List<String> notes) implements Work<Ne
     for (IndexBuild build : builds) {
       IndexDefinition index = build.index();
       Errors.require(
-          job.execution() == Execution.DRY_RUN
-              || !build.found().isEmpty()
+          !build.found().isEmpty()
               || built.stream().anyMatch(segment -> segment.name().equals(index.name())),
           "Cannot build the index %s of %s: column %s holds no word. Fill it first.",
           Errors.quote(index.name()),

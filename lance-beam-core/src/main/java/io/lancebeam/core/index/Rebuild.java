@@ -11,16 +11,8 @@ import java.util.List;
 public final class Rebuild {
   private Rebuild() {}
 
-  /** Refuses a table that has an index which cannot be built again. */
-  public static void check(TableState table) {
-    builds(table);
-  }
-
+  /** Plans that, and refuses a table that has an index which cannot be built again. */
   public static Work<?> all(TableState table) {
-    return new IndexWork(builds(table), List.of());
-  }
-
-  private static List<IndexBuild> builds(TableState table) {
     List<IndexBuild> builds = new ArrayList<>();
     List<String> others = new ArrayList<>();
     for (String name : table.indexNames()) {
@@ -34,6 +26,6 @@ public final class Rebuild {
         "Cannot purge %s: the indexes %s may hold erased values, and lance-beam cannot build them again, since they are of another kind or too few rows are left. Drop them (lance-beam index --drop), purge, and then create them again.",
         table.table(),
         Errors.quote(others));
-    return builds;
+    return new IndexWork(builds, List.of());
   }
 }

@@ -4,9 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Streams;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.Failure;
-import io.lancebeam.core.commit.JobId;
 import io.lancebeam.core.job.DeferredJob;
-import io.lancebeam.core.job.Execution;
 import io.lancebeam.core.job.JobContext;
 import io.lancebeam.core.job.JobResult;
 import io.lancebeam.core.job.Maintenance;
@@ -18,10 +16,8 @@ import io.lancebeam.core.table.IndexDefinition;
 import io.lancebeam.core.table.TableRef;
 import io.lancebeam.core.table.TableState;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.beam.sdk.transforms.SerializableFunction;
 
 /**
  * The refresh of indexes that follows a job, in a version of its own.
@@ -31,27 +27,32 @@ import org.apache.beam.sdk.transforms.SerializableFunction;
 public record RefreshAfterJob(RefreshMode mode, TableRef table, String committed)
     implements Maintenance {
   /** The job with its refresh, where one may be needed. */
-  public static JobResult addTo(JobResult job) {
-    return job.refresh()
-        .filter(RefreshAfterJob::mayBeNeeded)
-        .map(refresh -> addTo(job, refresh.mode(), refresh.job()))
-        .orElse(job);
+  public static JobResult addTo(JobResult first) {
+    RefreshMode mode = first.refresh();
+    TableRef table = first.job().table();
+    return mayBeNeeded(mode, first.job())
+        ? DeferredJob.after(
+            first,
+            "RefreshIndexes",
+            contextAfter(first.job()),
+            report -> new RefreshAfterJob(mode, table, report))
+        : first;
   }
 
   /** Refreshes on this thread, where that may be needed, and returns the job's full report. */
   public static String runInProcess(RefreshMode mode, JobContext job, String committed) {
-    return mode == RefreshMode.NEVER
-            || job.execution() != Execution.COMMIT
-            || !mayBeNeeded(new JobResult.Refresh(mode, job))
+    return !mayBeNeeded(mode, job)
         ? committed
         : DeferredJob.runInProcess(
             contextAfter(job), new RefreshAfterJob(mode, job.table(), committed));
   }
 
-  private static boolean mayBeNeeded(JobResult.Refresh refresh) {
-    JobContext job = refresh.job();
+  private static boolean mayBeNeeded(RefreshMode mode, JobContext job) {
+    if (mode == RefreshMode.NEVER || job.isDryRun()) {
+      return false;
+    }
     // A job that is planned when it runs has no pin yet.
-    return refresh.mode() == RefreshMode.ALL
+    return mode == RefreshMode.ALL
         || (job.pin().exists()
             ? job.state().indexes().stream()
                 .anyMatch(index -> index.isVector() || isEmptiedByRewrite(job.state(), index))
@@ -63,37 +64,18 @@ public record RefreshAfterJob(RefreshMode mode, TableRef table, String committed
     return table.stableRowIds() && index.isForSearch();
   }
 
-  private static JobResult addTo(JobResult job, RefreshMode mode, JobContext first) {
-    TableRef table = first.table();
-    JobContext context = contextAfter(first);
-    JobResult refresh = DeferredJob.after(job, "RefreshIndexes", context, factory(mode, table));
-    return new JobResult(
-        job.plan(),
-        refresh.report(),
-        () -> new RefreshAfterJob(mode, table, job.outcome().get()).outcome(refresh, context),
-        refresh.cancel(),
-        job.unmatched(),
-        Optional.empty());
-  }
-
   private static JobContext contextAfter(JobContext first) {
     // Only an id of the user's is looked for again.
-    boolean isUsers =
-        !first.operationId().equals(first.run()) && JobId.batchOf(first.operationId()).isEmpty();
-    return DeferredJob.contextAfter(
-        first, new RefreshIndexes().operation(), isUsers ? first.operationId() + "/indexes" : "");
+    return first.next(
+        RefreshIndexes.OPERATION, first.id().isUsers() ? first.operationId() + "/indexes" : null);
   }
 
-  private static SerializableFunction<String, Maintenance> factory(
-      RefreshMode mode, TableRef table) {
-    return report -> new RefreshAfterJob(mode, table, report);
-  }
-
-  private String outcome(JobResult refresh, JobContext context) {
+  @Override
+  public String outcome(JobContext context) {
     try {
-      String report = refresh.outcome().get();
+      String report = Reports.outcome(context);
       // A report that was found in the history is the refresh's own.
-      return Reports.parse(report).path("operation").asText().equals(operation())
+      return Reports.parse(report).path("operation").asText().equals(RefreshIndexes.OPERATION)
           ? report(report)
           : report;
     } catch (IllegalStateException noOutcome) {
@@ -105,11 +87,6 @@ public record RefreshAfterJob(RefreshMode mode, TableRef table, String committed
     } catch (RuntimeException e) {
       throw explain(e);
     }
-  }
-
-  @Override
-  public String operation() {
-    return new RefreshIndexes().operation();
   }
 
   @Override

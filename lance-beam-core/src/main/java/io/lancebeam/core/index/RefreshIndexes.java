@@ -27,13 +27,11 @@ import java.util.TreeMap;
  * a job of an earlier release.
  */
 public record RefreshIndexes() implements Maintenance {
-  /** So far back it looks for an index that was dropped. */
-  private static final int MAX_VERSIONS = 1000;
+  /** The job's name in its report. */
+  public static final String OPERATION = "refresh-indexes";
 
-  @Override
-  public String operation() {
-    return "refresh-indexes";
-  }
+  /** How many versions are searched for an index that was dropped. */
+  private static final int MAX_VERSIONS = 1000;
 
   @Override
   public Work<?> plan(JobContext job) {
@@ -92,7 +90,7 @@ public record RefreshIndexes() implements Maintenance {
         .toList();
   }
 
-  /** Those that no later version has had again. */
+  /** The indexes that such commits dropped, and that nobody has built again since. */
   private static List<IndexDefinition> droppedEarlier(TableState table) {
     OpenTable newest = OpenTable.shared(table.snapshot());
     long last = table.snapshot().version();

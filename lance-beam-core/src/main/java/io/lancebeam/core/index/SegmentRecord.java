@@ -87,8 +87,8 @@ record SegmentRecord(int format, Map<Integer, Source> fragments) {
   }
 
   /**
-   * For another tool's segment: all of the version that it was built from that no other segment
-   * covers, unless that version is gone.
+   * Guesses the record of another tool's segment, unless the version that it was built from is
+   * gone. It takes every fragment of that version that no other segment covers.
    */
   static Optional<SegmentRecord> infer(TableState table, TableState.Index segment) {
     List<TableState.Index> others =

@@ -126,7 +126,7 @@ public record BadRowPolicy(
     Double share = maxShare;
     String source = rows.name();
     Flow<TaskResult> counted =
-        handled(screened.bad()).mapBundles("SaveBadRows", () -> new Saving(into, job));
+        handled(screened.bad()).mapBundles("SaveBadRows", () -> saving(into, job));
     Validation limit =
         total -> {
           long bad = total.get(Count.BAD_ROWS);
@@ -169,7 +169,7 @@ public record BadRowPolicy(
    */
   public static void write(Stream<String> json, @Nullable String folder, JobContext job) {
     byte[] lines = json.map(line -> line + "\n").collect(Collectors.joining()).getBytes(UTF_8);
-    if (folder != null && lines.length > 0 && job.execution() == Execution.COMMIT) {
+    if (folder != null && lines.length > 0 && !job.isDryRun()) {
       job.table()
           .storage()
           .write(
@@ -184,30 +184,25 @@ public record BadRowPolicy(
     return TaskResult.of(Count.BAD_ROWS, rows.size());
   }
 
-  private static final class Saving implements Mapper.Bundle<Screened.BadRow, TaskResult> {
-    private final List<Screened.BadRow> rows = new ArrayList<>();
-    private final @Nullable String folder;
-    private final JobContext job;
-
-    Saving(@Nullable String folder, JobContext job) {
-      this.folder = folder;
-      this.job = job;
-    }
-
-    @Override
-    public void add(Screened.BadRow row, Consumer<TaskResult> out) {
-      rows.add(row);
-      if (rows.size() == ROWS_PER_FILE) {
-        finish(out);
+  private static Mapper.Bundle<Screened.BadRow, TaskResult> saving(
+      @Nullable String folder, JobContext job) {
+    List<Screened.BadRow> rows = new ArrayList<>();
+    return new Mapper.Bundle<>() {
+      @Override
+      public void add(Screened.BadRow row, Consumer<TaskResult> out) {
+        rows.add(row);
+        if (rows.size() == ROWS_PER_FILE) {
+          finish(out);
+        }
       }
-    }
 
-    @Override
-    public void finish(Consumer<TaskResult> out) {
-      if (!rows.isEmpty()) {
-        out.accept(save(rows, folder, job));
+      @Override
+      public void finish(Consumer<TaskResult> out) {
+        if (!rows.isEmpty()) {
+          out.accept(save(rows, folder, job));
+        }
+        rows.clear();
       }
-      rows.clear();
-    }
+    };
   }
 }

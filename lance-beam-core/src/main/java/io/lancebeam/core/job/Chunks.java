@@ -1,6 +1,7 @@
 package io.lancebeam.core.job;
 
 import io.lancebeam.core.Errors;
+import io.lancebeam.core.InvalidInput;
 import io.lancebeam.core.Limits;
 import io.lancebeam.core.plan.Flow;
 import io.lancebeam.core.plan.Task;
@@ -36,9 +37,9 @@ public final class Chunks {
    * The size at which a chunk is emitted. All that the next step makes of it fits a processor's
    * cache.
    */
-  static final int BYTES = 32 << 10;
+  private static final int BYTES = 32 << 10;
 
-  static final Counter ROWS_READ = Metrics.counter("lance-beam", "rowsRead");
+  private static final Counter ROWS_READ = Metrics.counter("lance-beam", "rowsRead");
 
   /** Makes writers that append a Beam row to a chunk, for one thread each. */
   @FunctionalInterface
@@ -46,7 +47,9 @@ public final class Chunks {
     BiConsumer<Row, ByteWriter> newWriter();
   }
 
-  private record ReadSplit(Split split, String location) implements Task<byte[]> {
+  /** Gives a split's rows in chunks, and if it skips bad rows, each of those by itself. */
+  private record ReadSplit(Split split, String location, boolean skipsBadRows)
+      implements Task<Serializable> {
     @Override
     public long bytes() {
       return split.bytes();
@@ -54,11 +57,11 @@ public final class Chunks {
 
     @Override
     public long rows() {
-      return split.rows();
+      return skipsBadRows ? -1 : split.rows();
     }
 
     @Override
-    public Elements<byte[]> open() {
+    public Elements<Serializable> open() {
       Lineages.add(Lineage.getSources(), location);
       RowCursor cursor = split.open();
       ByteWriter chunk = new ByteWriter(1 << 12);
@@ -81,16 +84,29 @@ public final class Chunks {
         }
 
         @Override
-        public byte @Nullable [] next() {
+        public @Nullable Serializable next() {
           int rows = 0;
-          chunk.clear();
-          while (more && chunk.size() < BYTES && (more = cursor.next(chunk))) {
-            rows++;
+          int size = chunk.size();
+          try {
+            while (more && size < BYTES && (more = cursor.next(chunk))) {
+              rows++;
+              size = chunk.size();
+            }
+          } catch (InvalidInput e) {
+            if (!skipsBadRows || !cursor.canGoOn()) {
+              throw e;
+            }
+            // The rows before this one stay in the chunk, for the next call.
+            chunk.truncate(size);
+            return new Screened.BadRow(cursor.position(), String.valueOf(e.getMessage()));
+          } finally {
+            ROWS_READ.inc(rows);
+            rowsRead += rows;
           }
-          ROWS_READ.inc(rows);
-          rowsRead += rows;
-          bytesRead += chunk.size();
-          return rows == 0 ? null : chunk.toArray();
+          bytesRead += size;
+          byte[] whole = size == 0 ? null : chunk.toArray();
+          chunk.clear();
+          return whole;
         }
 
         @Override
@@ -104,11 +120,26 @@ public final class Chunks {
   private Chunks() {}
 
   /** Reads splits, whose table or files are at the location. */
+  @SuppressWarnings("unchecked") // Unless bad rows are skipped, every element is a chunk.
   public static Flow<byte[]> read(String name, List<? extends Split> splits, String location) {
+    return (Flow<byte[]>) (Flow<?>) read(name, splits, location, false);
+  }
+
+  static Flow<Serializable> read(
+      String name, List<? extends Split> splits, String location, boolean skipsBadRows) {
     return new Flow.Read<>(
         name,
-        splits.stream().<Task<byte[]>>map(split -> new ReadSplit(split, location)).toList(),
+        splits.stream()
+            .<Task<Serializable>>map(split -> new ReadSplit(split, location, skipsBadRows))
+            .toList(),
         512 << 20);
+  }
+
+  /** Puts elements into the global window, with the default trigger. */
+  public static <T> Window<T> inOneWindow() {
+    return Window.<T>into(new GlobalWindows())
+        .triggering(DefaultTrigger.of())
+        .discardingFiredPanes();
   }
 
   /** Packs the elements of a collection that passed {@link #checkRows}, in the global window. */
@@ -121,19 +152,10 @@ public final class Chunks {
     PCollection<T> global =
         input.getWindowingStrategy().equals(WindowingStrategy.globalDefault())
             ? input
-            : input.apply(
-                name + "InOneWindow",
-                Window.<T>into(new GlobalWindows())
-                    .triggering(DefaultTrigger.of())
-                    .discardingFiredPanes());
+            : input.apply(name + "InOneWindow", inOneWindow());
+    Outcomes outcomes = PipelineContext.of(input.getPipeline()).outcomes();
     return global
-        .apply(
-            name,
-            ParDo.of(
-                new Pack<>(
-                    input.getToRowFunction(),
-                    packer,
-                    PipelineContext.of(input.getPipeline()).outcomes())))
+        .apply(name, ParDo.of(new Pack<>(input.getToRowFunction(), packer, outcomes)))
         .setCoder(new ElementCoder<>());
   }
 

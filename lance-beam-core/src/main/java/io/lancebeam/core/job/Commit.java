@@ -15,45 +15,39 @@ import java.util.function.UnaryOperator;
  *
  * @param reads the columns that the job's values depend on, beyond the pipeline's recorded scans
  * @param checkpoints folders that let a rerun reuse the job's files; deleted once it has committed
- * @param parameters what tells the job from another of its kind under the same operation id
  */
 public record Commit(
     Operation.Factory operation,
     Set<String> reads,
     Validation validation,
     List<String> checkpoints,
-    CatchUp catchUp,
-    String parameters)
+    CatchUp catchUp)
     implements Serializable {
   public static Commit of(Operation.Factory operation) {
-    return new Commit(operation, Set.of(), Validation.NONE, List.of(), CatchUp.NONE, "");
+    return new Commit(operation, Set.of(), Validation.NONE, List.of(), CatchUp.NONE);
   }
 
   public Commit reading(Collection<String> columns) {
     Set<String> all = new TreeSet<>(reads);
     all.addAll(columns);
-    return new Commit(operation, all, validation, checkpoints, catchUp, parameters);
+    return new Commit(operation, all, validation, checkpoints, catchUp);
   }
 
   /** Adds a validation after the others. */
   public Commit validating(Validation next) {
-    return new Commit(operation, reads, validation.andThen(next), checkpoints, catchUp, parameters);
+    return new Commit(operation, reads, validation.andThen(next), checkpoints, catchUp);
   }
 
   public Commit changing(UnaryOperator<Operation.Factory> change) {
-    return new Commit(change.apply(operation), reads, validation, checkpoints, catchUp, parameters);
+    return new Commit(change.apply(operation), reads, validation, checkpoints, catchUp);
   }
 
   public Commit withCheckpoints(List<String> folders) {
-    return new Commit(operation, reads, validation, folders, catchUp, parameters);
+    return new Commit(operation, reads, validation, folders, catchUp);
   }
 
   public Commit with(CatchUp policy) {
-    return new Commit(operation, reads, validation, checkpoints, policy, parameters);
-  }
-
-  Commit ofJob(String described) {
-    return new Commit(operation, reads, validation, checkpoints, catchUp, described);
+    return new Commit(operation, reads, validation, checkpoints, policy);
   }
 
   /** What the commit of these files reads and writes. */

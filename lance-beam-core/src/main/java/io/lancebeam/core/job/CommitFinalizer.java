@@ -12,18 +12,27 @@ import io.lancebeam.core.report.Plan;
 import io.lancebeam.core.report.TaskResult;
 import io.lancebeam.core.runner.Lineages;
 import io.lancebeam.core.table.NewFile;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Set;
 import org.apache.beam.sdk.metrics.Lineage;
 import org.apache.beam.sdk.metrics.Metrics;
 
-/** Validates a job's results, catches up with other writers, and commits its files. */
-record CommitFinalizer(JobContext job, Plan plan, Commit commit) implements Finalizer {
+/**
+ * Validates a job's results, catches up with other writers, and commits its files. Any number of
+ * these may run at once for one job, and they commit at most once.
+ */
+record CommitFinalizer(JobContext job, Plan plan, Commit commit) implements Serializable {
   private static final int MAX_ROUNDS = 50;
 
-  @Override
-  public String finish(Staged staged) {
-    String report = catchUpAndCommit(staged.withTotal(validated(staged.total())));
+  /** Takes the workers' files and counts, and returns the report as JSON. */
+  String finish(Staged staged) {
+    if (job.isDryRun()) {
+      return Reports.draft(
+          job, plan, commit.validation().validate(staged.total().withFiles(List.of())));
+    }
+    String report =
+        catchUpAndCommit(new Staged(staged.base(), validated(staged.total()), staged.superseded()));
     commit.checkpoints().forEach(job.table().storage()::deleteFolderQuietly);
     Lineages.add(Lineage.getSinks(), job.table().uri());
     return report;
@@ -64,7 +73,7 @@ record CommitFinalizer(JobContext job, Plan plan, Commit commit) implements Fina
     Committed committed =
         new CommitLoop(
                 staged.base(),
-                Reports.id(job, commit.parameters()),
+                job.id(),
                 operation,
                 commit.footprint(total),
                 (base, appended) ->

@@ -7,9 +7,14 @@ import java.util.Optional;
 /** The commit step: one finalizer takes all results, and gives the report as JSON. */
 record CommitStep<T>(JobContext job, Flow.Fn<Iterable<T>, String> finalizer)
     implements Flow.Fn<Iterable<T>, String> {
+  static <T> Flow<String> after(
+      Flow<T> results, JobContext job, Flow.Fn<Iterable<T>, String> finalizer) {
+    return results.gather("Commit", new CommitStep<>(job, finalizer));
+  }
+
   @Override
   public String apply(Iterable<T> results) {
-    // An outcome stands: the runner's retry must not turn a failure into a success.
+    // If an earlier attempt failed for good, the runner's retry must not turn that into a success.
     Optional<Failure> earlier = job.outcomes().finalizerFailure(job.run()).filter(Failure::isFinal);
     if (earlier.isPresent()) {
       throw earlier.get().toException();

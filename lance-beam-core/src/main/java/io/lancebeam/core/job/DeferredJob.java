@@ -1,5 +1,7 @@
 package io.lancebeam.core.job;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Lists;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.lance.OpenTable;
@@ -18,10 +20,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.beam.sdk.metrics.Lineage;
-import org.apache.beam.sdk.transforms.SerializableFunction;
 import org.apache.beam.sdk.transforms.Wait;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindows;
 import org.apache.beam.sdk.transforms.windowing.Window;
@@ -29,186 +29,122 @@ import org.apache.beam.sdk.values.PCollection;
 
 /**
  * The stages of a {@link Maintenance} job: one worker plans, all run its tasks, and one finalizer
- * commits. The plan goes the way of the tasks, since a runner may compute twice what is consumed
- * twice.
+ * commits. The plan reaches the finalizer as the result of an extra task, since a runner may
+ * compute twice what is consumed twice.
  */
 public final class DeferredJob {
+  /** The index of the extra task. Its result is a {@link Finish}. */
+  private static final long FINISH = -1;
 
-  private sealed interface Message extends Serializable {
-    /** The shuffle key, which spreads the tasks over the workers. */
-    default long key() {
-      return this instanceof Assigned task ? task.index() : -1;
+  /** A task. A retried planner may have pinned another version, so each plan has an id. */
+  private record Assigned(UUID plan, long index, JobContext job, Work.Task<Serializable> task)
+      implements Serializable {
+    Result run() {
+      return new Result(plan, index, task.run(job));
     }
   }
 
-  /** A plan. A retried planner may have pinned another version, so each has an id. */
-  private record Planned(
-      UUID plan, JobContext job, Maintenance maintenance, Work<?> work, int tasks)
-      implements Message {}
+  private record Result(UUID plan, long index, Serializable value) implements Serializable {}
 
-  private record Assigned(
-      UUID plan,
-      int index,
-      JobContext job,
-      Maintenance maintenance,
-      Work.Task<? extends Serializable> task)
-      implements Message {}
-
-  private record Finished(UUID plan, int index, Serializable result) implements Message {}
-
-  /** The report of an earlier run under the job's operation id. */
-  private record Replayed(String report) implements Message {}
+  /** Takes the results of a plan's tasks in their order, and gives the report. */
+  private interface Finish extends Flow.Fn<List<Serializable>, String> {}
 
   private DeferredJob() {}
 
   /**
    * Adds a job that starts with the pipeline, or else when its input is complete. In the first case
    * it is also validated now.
+   *
+   * @param operation the job's name in its report
    */
-  public static JobResult expand(JobInput input, JobOptions options, Maintenance maintenance) {
-    JobContext job = context(input.pipeline(), options, maintenance.operation());
-    TableRef table = job.table();
-    Flow<String> start = Flow.of("Start", List.of(""));
-    Plan plan = Job.plan(job, List.of(), Map.of());
-    if (input.rows().isPresent()) {
-      PCollection<?> signal = input.rows().get();
-      Errors.require(
-          signal.isBounded() == PCollection.IsBounded.BOUNDED,
-          "The %s of %s cannot wait for an unbounded input. Run it in a pipeline of its own.",
-          job.operation(),
-          table);
-      Flow<String> early = start;
-      start =
-          new BeamFlow<>(
-              graph ->
-                  graph
-                      .add(early)
-                      .apply(
-                          "Wait",
-                          Wait.on(signal.apply("InOneWindow", Window.into(new GlobalWindows()))))
-                      .setCoder(new ElementCoder<>()));
-    } else if (earlier(job, maintenance).isEmpty()) {
-      JobContext pinned = pin(job, maintenance);
-      plan = Job.plan(pinned, List.of(maintenance.plan(pinned).describe()), Map.of());
-    }
-    return after(start, job, plan, any -> maintenance).refreshing(options.indexRefresh(), job);
-  }
-
-  /** The context of a new job. Its pin is absent, unless it is on a stated version. */
-  public static JobContext context(PipelineContext tables, JobOptions options, String operation) {
+  public static JobResult expand(
+      JobInput input, String operation, JobOptions options, Maintenance maintenance) {
+    PipelineContext tables = input.pipeline();
     tables.reach(options.table());
     TableRef table = options.table().locate();
     Storage.checkScheme(table.uri());
     tables.reportThrough(table);
-    Storage.checkScheme(tables.outcomes().folder());
-    return Job.context(
-        options.table().namedVersion(table).orElse(Snapshot.absent(table)),
-        operation,
-        options,
-        tables);
+    Snapshot stated = options.table().namedVersion(table).orElse(Snapshot.absent(table));
+    JobContext job = tables.newJob(stated, operation, options);
+    Flow<String> start = Flow.of("Start", List.of(""));
+    Plan plan = Job.plan(job, List.of(), Map.of());
+    if (input.rows().isPresent()) {
+      Errors.require(
+          !input.isUnbounded(),
+          "The %s of %s cannot wait for an unbounded input. Run it in a pipeline of its own.",
+          operation,
+          table);
+      start = waiting(start, input.rows().get());
+    } else if (earlier(job).isEmpty()) {
+      JobContext pinned = pin(job, maintenance);
+      plan = Job.plan(pinned, List.of(maintenance.plan(pinned).describe()), Map.of());
+    }
+    return new JobResult(job, plan, stages(start, job, any -> maintenance))
+        .refreshing(options.indexRefresh());
+  }
+
+  private static Flow<String> waiting(Flow<String> start, PCollection<?> signal) {
+    return new BeamFlow<>(
+        graph ->
+            graph
+                .add(start)
+                .apply(
+                    "Wait", Wait.on(signal.apply("InOneWindow", Window.into(new GlobalWindows()))))
+                .setCoder(new ElementCoder<>()));
   }
 
   /**
-   * Adds a job that is made of another's report, and whose own report stands for both.
+   * Adds a job that is made of another's report, and whose own report stands for both. To cancel it
+   * cancels both.
    *
    * @param name that of its stages
-   * @param like a job on the same table
    */
-  public static JobResult then(
-      JobResult first,
-      String name,
-      JobContext like,
-      SerializableFunction<String, Maintenance> maintenance) {
-    JobContext job = contextAfter(like, like.operation(), "");
-    JobResult second = after(first, name, job, maintenance);
-    return new JobResult(
-        first.plan(),
-        second.report(),
-        () -> {
-          var unused = first.outcome().get();
-          return second.outcome().get();
-        },
-        second.cancel());
-  }
-
-  /**
-   * The context of a job that follows another.
-   *
-   * @param id its operation id, or empty for a random one
-   */
-  public static JobContext contextAfter(JobContext first, String operation, String id) {
-    String run = UUID.randomUUID().toString();
-    return new JobContext(
-        Snapshot.absent(first.table()),
-        operation,
-        id.isEmpty() ? run : id,
-        run,
-        first.execution(),
-        first.outcomes(),
-        first.memoryBudget(),
-        first.now(),
-        List.of());
-  }
-
-  /** Adds a job that is made of another's report. To cancel it cancels both. */
   public static JobResult after(
-      JobResult first,
-      String name,
-      JobContext job,
-      SerializableFunction<String, Maintenance> maintenance) {
-    Flow<String> report =
-        first
-            .report()
-            .stage(name, reports -> after(reports, job, first.plan(), maintenance).report());
+      JobResult first, String name, JobContext job, Flow.Fn<String, Maintenance> maintenance) {
     return new JobResult(
-        first.plan(),
-        report,
-        () -> Reports.outcome(job),
-        () -> {
-          // What counts is whether the first job has committed.
-          var unused = Reports.cancel(job);
-          return first.cancel().get();
-        });
+            job,
+            first.plan(),
+            first.report().stage(name, report -> stages(report, job, maintenance)),
+            () -> maintenance.apply(first.outcome().get()).outcome(job),
+            () -> {
+              // What counts is whether the first job has committed.
+              var unused = Reports.cancel(job);
+              return first.cancel().get();
+            })
+        .withUnmatched(first.unmatched());
   }
 
-  /**
-   * Adds a job that is made of its trigger's one element.
-   *
-   * @param job its pin is absent, unless the job is on a stated version
-   */
-  private static JobResult after(
-      Flow<String> trigger,
-      JobContext job,
-      Plan plan,
-      SerializableFunction<String, Maintenance> maintenance) {
-    Flow<String> report =
-        Flow.<Message, Message>group(
-                "RunTasks",
-                trigger.flatMap("Plan", new PlanTasks(job, maintenance)),
-                Message.class,
-                Message::key,
-                (messages, out) -> messages.forEach(message -> out.accept(run(message))))
-            .gather("Commit", new CommitStep<>(job, DeferredJob::finish));
-    return new JobResult(plan, report, () -> Reports.outcome(job), () -> Reports.cancel(job));
+  /** The stages of a job that is made of its trigger's one element. */
+  private static Flow<String> stages(
+      Flow<String> trigger, JobContext job, Flow.Fn<String, Maintenance> maintenance) {
+    Flow<Assigned> tasks =
+        trigger.flatMap(
+            "Plan",
+            (element, out) -> {
+              Maintenance made = maintenance.apply(element);
+              explained(made, () -> plan(job, made)).forEach(out);
+            });
+    Flow<Result> results =
+        Flow.group(
+            "RunTasks",
+            tasks,
+            Assigned.class,
+            Assigned::index,
+            (group, out) -> group.forEach(task -> out.accept(task.run())));
+    return CommitStep.after(results, job, DeferredJob::finish);
   }
 
   /** Plans a job, runs its tasks and commits it, all on this thread. Returns its report. */
   public static String runInProcess(JobContext unpinned, Maintenance maintenance) {
     JobContext job = pin(unpinned, maintenance);
     Work<?> work = maintenance.plan(job);
-    return maintenance.report(
-        commit(
-            job,
-            maintenance,
-            work,
-            work.tasks(job).stream().<Serializable>map(task -> task.run(job)).toList()));
+    List<Serializable> results =
+        work.tasks(job).stream().<Serializable>map(task -> task.run(job)).toList();
+    return maintenance.report(commit(job, work, results));
   }
 
-  private static Optional<String> earlier(JobContext job, Maintenance maintenance) {
-    return job.operationId().equals(job.run())
-        ? Optional.empty()
-        : Reports.find(OpenTable.newest(job.table()), Reports.id(job, maintenance.parameters()))
-            .map(Reports::replayed);
+  private static Optional<String> earlier(JobContext job) {
+    return Reports.replay(job, () -> OpenTable.newest(job.table()));
   }
 
   /** The job on its stated version, or else on the newest. */
@@ -219,97 +155,64 @@ public final class DeferredJob {
     return pinned;
   }
 
+  private static List<Assigned> plan(JobContext unpinned, Maintenance maintenance) {
+    // The finalizer searches the versions after the pin, so the search here must come after it.
+    JobContext job = pin(unpinned, maintenance);
+    UUID plan = UUID.randomUUID();
+    String replayed = earlier(job).map(maintenance::report).orElse(null);
+    if (replayed != null) {
+      return List.of(new Assigned(plan, FINISH, job, any -> (Finish) none -> replayed));
+    }
+    Lineages.add(Lineage.getSources(), job.table().uri());
+    Work<?> work = maintenance.plan(job);
+    Job.logged(Job.plan(job, List.of(work.describe()), Map.of()));
+    List<Assigned> tasks = new ArrayList<>();
+    for (Work.Task<? extends Serializable> task : work.tasks(job)) {
+      tasks.add(
+          new Assigned(
+              plan, tasks.size(), job, worker -> explained(maintenance, () -> task.run(worker))));
+    }
+    int expected = tasks.size();
+    Finish finish =
+        results -> {
+          if (results.size() != expected) {
+            throw maintenance.explain(
+                new IllegalStateException(
+                    "The runner lost a worker, and planned the job on %s twice. Nothing was committed. Run it again."
+                        .formatted(job.table())));
+          }
+          return explained(maintenance, () -> maintenance.report(commit(job, work, results)));
+        };
+    tasks.add(new Assigned(plan, FINISH, job, any -> finish));
+    return tasks;
+  }
+
+  private static String finish(Iterable<Result> results) {
+    List<Result> all = Lists.newArrayList(results);
+    UUID plan =
+        all.stream().filter(result -> result.index() == FINISH).findFirst().orElseThrow().plan();
+    Map<Long, Serializable> values = new TreeMap<>();
+    all.stream()
+        .filter(result -> result.plan().equals(plan))
+        .forEach(result -> values.put(result.index(), result.value()));
+    Finish finish = (Finish) requireNonNull(values.remove(FINISH));
+    return finish.apply(List.copyOf(values.values()));
+  }
+
+  @SuppressWarnings("unchecked") // The results are those of this work's own tasks.
+  private static <R extends Serializable> String commit(
+      JobContext job, Work<R> work, List<Serializable> ofTasks) {
+    List<R> results = (List<R>) ofTasks;
+    Plan plan = Job.plan(job, List.of(work.describe()), work.details(results));
+    return new CommitFinalizer(job, plan, Commit.of(written -> work.operation(job, results)))
+        .finish(Staged.of(job, List.of(work.count(results))));
+  }
+
   private static <T> T explained(Maintenance maintenance, Supplier<T> step) {
     try {
       return step.get();
     } catch (RuntimeException e) {
       throw maintenance.explain(e);
-    }
-  }
-
-  private static String finish(Iterable<Message> messages) {
-    List<Message> all = Lists.newArrayList(messages);
-    Message head =
-        all.stream()
-            .filter(message -> message instanceof Planned || message instanceof Replayed)
-            .findFirst()
-            .orElseThrow();
-    if (!(head instanceof Planned planned)) {
-      return ((Replayed) head).report();
-    }
-    Map<Integer, Serializable> results = new TreeMap<>();
-    for (Message message : all) {
-      if (message instanceof Finished finished && finished.plan().equals(planned.plan())) {
-        results.put(finished.index(), finished.result());
-      }
-    }
-    return explained(
-        planned.maintenance(),
-        () -> {
-          if (results.size() != planned.tasks()) {
-            throw new IllegalStateException(
-                "The runner lost a worker, and planned the job on "
-                    + planned.job().table()
-                    + " twice. Nothing was committed. Run it again.");
-          }
-          return planned
-              .maintenance()
-              .report(
-                  commit(
-                      planned.job(),
-                      planned.maintenance(),
-                      planned.work(),
-                      List.copyOf(results.values())));
-        });
-  }
-
-  @SuppressWarnings("unchecked") // The results are those of this work's own tasks.
-  private static <R extends Serializable> String commit(
-      JobContext job, Maintenance maintenance, Work<R> work, List<Serializable> ofTasks) {
-    List<R> results = (List<R>) ofTasks;
-    Plan plan = Job.plan(job, List.of(work.describe()), work.details(results));
-    return job.execution()
-        .finalizer(
-            job,
-            plan,
-            Commit.of(written -> work.operation(job, results)).ofJob(maintenance.parameters()))
-        .finish(Staged.of(job, List.of(work.count(results))));
-  }
-
-  private static Message run(Message message) {
-    return message instanceof Assigned task
-        ? new Finished(
-            task.plan(),
-            task.index(),
-            explained(task.maintenance(), () -> task.task().run(task.job())))
-        : message;
-  }
-
-  private record PlanTasks(JobContext unpinned, SerializableFunction<String, Maintenance> jobs)
-      implements Flow.FlatFn<String, Message> {
-    @Override
-    public void apply(String trigger, Consumer<Message> out) {
-      Maintenance maintenance = jobs.apply(trigger);
-      explained(maintenance, () -> plan(maintenance)).forEach(out);
-    }
-
-    private List<Message> plan(Maintenance maintenance) {
-      // The finalizer searches the versions after the pin, so the search here must come after it.
-      JobContext job = pin(unpinned, maintenance);
-      Optional<String> earlier = earlier(job, maintenance);
-      if (earlier.isPresent()) {
-        return List.of(new Replayed(maintenance.report(earlier.get())));
-      }
-      Lineages.add(Lineage.getSources(), job.table().uri());
-      Work<?> work = maintenance.plan(job);
-      Job.logged(Job.plan(job, List.of(work.describe()), Map.of()));
-      UUID plan = UUID.randomUUID();
-      List<Message> messages = new ArrayList<>();
-      work.tasks(job)
-          .forEach(
-              task -> messages.add(new Assigned(plan, messages.size(), job, maintenance, task)));
-      messages.add(new Planned(plan, job, maintenance, work, messages.size()));
-      return messages;
     }
   }
 }

@@ -38,10 +38,14 @@ public interface Input {
   List<Column> columns();
 
   /** About how many bytes its rows take, if that is known before the job runs. */
-  OptionalLong bytes();
+  default OptionalLong bytes() {
+    return OptionalLong.empty();
+  }
 
-  /** A text that changes with the content, as far as that can be known. */
-  String identity();
+  /** A text that changes with the content; empty if that cannot be known. */
+  default String identity() {
+    return "";
+  }
 
   /** The metadata of its schema, if it is a table. */
   default Map<String, String> metadata() {
@@ -98,6 +102,15 @@ public interface Input {
     return (request, keys) -> FromRows.open(rows, request, keys, owner);
   }
 
+  private static byte[] convert(List<byte[]> chunks, Converter converter, ByteWriter rows) {
+    for (byte[] chunk : chunks) {
+      for (ByteReader in = new ByteReader(chunk); in.hasMore(); ) {
+        converter.convert(in, rows);
+      }
+    }
+    return rows.toArray();
+  }
+
   /** One batch of a stream, which is in a worker's memory. */
   record Batch(List<Column> columns, List<byte[]> chunks) implements Input {
     @Override
@@ -111,31 +124,18 @@ public interface Input {
     }
 
     @Override
-    public String identity() {
-      return "";
-    }
-
-    @Override
     public Flow<byte[]> read(Shape shape) {
       return Flow.of("Batch", List.of(rows(shape)));
     }
 
     /** All rows in the given shape, as one chunk. */
     public byte[] rows(Shape shape) {
-      Converter converter = shape.newConverter();
-      ByteWriter rows = new ByteWriter();
-      for (byte[] chunk : chunks) {
-        for (ByteReader in = new ByteReader(chunk); in.hasMore(); ) {
-          converter.convert(in, rows);
-        }
-      }
-      return rows.toArray();
+      return convert(chunks, shape.newConverter(), new ByteWriter());
     }
   }
 
   /** Rows that earlier steps of the job give, as chunks. */
-  record Derived(
-      String name, List<Column> columns, Flow<byte[]> chunks, OptionalLong bytes, String identity)
+  record Derived(String name, List<Column> columns, Flow<byte[]> chunks, OptionalLong bytes)
       implements Input {
     @Override
     public Flow<byte[]> read(Shape shape) {
@@ -144,12 +144,9 @@ public interface Input {
           () -> {
             Converter converter = shape.newConverter();
             return (chunk, out) -> {
-              ByteWriter rows = new ByteWriter(chunk.length);
-              for (ByteReader in = new ByteReader(chunk); in.hasMore(); ) {
-                converter.convert(in, rows);
-              }
-              if (rows.size() > 0) {
-                out.accept(rows.toArray());
+              byte[] rows = convert(List.of(chunk), converter, new ByteWriter(chunk.length));
+              if (rows.length > 0) {
+                out.accept(rows);
               }
             };
           });
@@ -233,16 +230,6 @@ public interface Input {
     @Override
     public String name() {
       return "the input";
-    }
-
-    @Override
-    public OptionalLong bytes() {
-      return OptionalLong.empty();
-    }
-
-    @Override
-    public String identity() {
-      return "";
     }
 
     @Override

@@ -3,7 +3,6 @@ package io.lancebeam.core.job;
 import com.google.common.collect.Iterables;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.catalog.TableName;
-import io.lancebeam.core.commit.JobId;
 import io.lancebeam.core.commit.Operation;
 import io.lancebeam.core.commit.WithNewColumns;
 import io.lancebeam.core.lance.OpenTable;
@@ -21,35 +20,23 @@ import io.lancebeam.core.types.Column;
 import io.lancebeam.core.types.Kind;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One writing transform under construction: from its pin to its commit step. */
-public final class Job {
+public record Job(JobInput input, JobContext context) {
   private static final Logger LOG = LoggerFactory.getLogger(Job.class);
 
   /** The operations for which a namespace declares a table that it does not know. */
   private static final Set<String> CREATING = Set.of("create", "overwrite", "create-or-append");
 
-  private final JobInput input;
-  private final JobContext context;
-  private final String parameters;
-
-  private Job(JobInput input, JobContext context, String parameters) {
-    this.input = input;
-    this.parameters = parameters;
-    this.context = context;
-  }
-
   /** A job that a worker plans and runs by itself, as a stream does for each batch. */
   public static Job inProcess(PipelineContext tables, JobContext context) {
-    return new Job(new JobInput(tables, Optional.empty()), context, "");
+    return new Job(new JobInput(tables, Optional.empty()), context);
   }
 
   /**
@@ -68,55 +55,32 @@ public final class Job {
     TableRef table = locate(options, operation, tables);
     Storage.checkScheme(table.uri());
     tables.claim(table);
-    Storage.checkScheme(tables.outcomes().folder());
+
     // The finalizer searches the versions after the pin, so a search up to the pin is enough.
     Snapshot newest = options.baseVersion() > 0 ? OpenTable.newest(table) : tables.pin(table);
-    String id = options.operationId();
-    Optional<String> earlier =
-        Optional.ofNullable(id)
-            .filter(any -> newest.exists())
-            .flatMap(
-                given ->
-                    Reports.find(newest, JobId.of(given, operation, options.parameters(), true)));
+    JobContext atNewest = tables.newJob(newest, operation, options);
+    Optional<String> earlier = Reports.replay(atNewest, () -> newest);
     if (earlier.isPresent()) {
-      String report = Reports.replayed(earlier.get());
+      String report = earlier.get();
+      String done =
+          "%s on %s: committed already under this operation id".formatted(operation, table);
       return new JobResult(
-              logged(
-                  new Plan(
-                      "%s on %s: committed already under this operation id"
-                          .formatted(operation, table),
-                      List.of())),
+              atNewest.at(OpenTable.newest(table)),
+              logged(new Plan(done, List.of())),
               Flow.of("ReportEarlierCommit", List.of(report)),
               () -> report,
               () -> Optional.of(report))
           // The earlier run may have ended before its refresh.
-          .refreshing(
-              options.indexRefresh(), context(OpenTable.newest(table), operation, options, tables));
+          .refreshing(options.indexRefresh());
     }
     if (options.baseVersion() > 0) {
       tables.pinAt(table, options.baseVersion());
     }
     Snapshot pin = tables.pin(table);
     TableChecks.run(pin, options.execution(), tables);
-    JobContext context = context(pin, operation, options, tables);
-    JobResult result = stages.apply(new Job(input, context, options.parameters()));
+    JobResult result = stages.apply(new Job(input, atNewest.at(pin)));
     // A stream refreshes by itself, after each commit.
-    return options.streams(input) ? result : result.refreshing(options.indexRefresh(), context);
-  }
-
-  static JobContext context(
-      Snapshot pin, String operation, JobOptions options, PipelineContext tables) {
-    String run = UUID.randomUUID().toString();
-    return new JobContext(
-        pin,
-        operation,
-        Objects.requireNonNullElse(options.operationId(), run),
-        run,
-        options.execution(),
-        tables.outcomes(),
-        tables.memoryBudget(),
-        tables.now(),
-        List.of());
+    return options.streams(input) ? result : result.refreshing(options.indexRefresh());
   }
 
   private static TableRef locate(JobOptions options, String operation, PipelineContext tables) {
@@ -153,20 +117,12 @@ public final class Job {
   }
 
   public static Plan logged(Plan plan) {
-    LOG.info("Plan: {}", plan.inOneLine());
+    LOG.info("Plan: {}", plan.toString().replace("\n  ", "; "));
     return plan;
-  }
-
-  public JobInput input() {
-    return input;
   }
 
   public PipelineContext tables() {
     return input.pipeline();
-  }
-
-  public JobContext context() {
-    return context;
   }
 
   /** The columns that the pipeline's scans have read from the pinned version. */
@@ -200,7 +156,7 @@ public final class Job {
         .note(
             "The job adds the columns %s to %s."
                 .formatted(Errors.quote(Column.names(columns)), table.table()));
-    return new Job(input, context.adding(columns), parameters);
+    return new Job(input, context.with(context.pin(), Schemas.added(table, columns)));
   }
 
   /** An operation that also adds this job's new columns, if it has any. */
@@ -215,30 +171,19 @@ public final class Job {
   public JobResult commit(JobPlan steps) {
     JobContext job = context;
     Plan plan = logged(plan(job, steps.steps(), steps.details()));
-    Commit commit = steps.commit().reading(reads()).ofJob(parameters);
-    Finalizer finalizer = job.execution().finalizer(job, plan, commit);
+    Commit commit = steps.commit().reading(reads());
+    CommitFinalizer finalizer = new CommitFinalizer(job, plan, commit);
+    Optional<Flow<Staged>> caughtUp = commit.catchUp().firstRound(steps.results(), commit);
+    Staged nothing = Staged.of(job, List.of());
     Flow<String> report =
-        commit
-            .catchUp()
-            .firstRound(steps.results(), commit)
-            .map(
-                caughtUp ->
-                    caughtUp.gather(
-                        "Commit",
-                        new CommitStep<Staged>(
-                            job,
-                            staged ->
-                                finalizer.finish(
-                                    Iterables.getFirst(staged, Staged.of(job, List.of()))))))
-            .orElseGet(
-                () ->
-                    steps
-                        .results()
-                        .gather(
-                            "Commit",
-                            new CommitStep<TaskResult>(
-                                job, results -> finalizer.finish(Staged.of(job, results)))));
-    return new JobResult(plan, report, () -> Reports.outcome(job), () -> Reports.cancel(job));
+        caughtUp.isPresent()
+            ? CommitStep.after(
+                caughtUp.get(),
+                job,
+                staged -> finalizer.finish(Iterables.getFirst(staged, nothing)))
+            : CommitStep.after(
+                steps.results(), job, results -> finalizer.finish(Staged.of(job, results)));
+    return new JobResult(job, plan, report);
   }
 
   /**
@@ -249,9 +194,8 @@ public final class Job {
     TaskResult written =
         TaskResult.sum(OneTask.run(plan.results(), context.outcomes(), context.memoryBudget()));
     try {
-      return context
-          .execution()
-          .finalizer(context, plan(context, plan.steps(), plan.details()), plan.commit())
+      return new CommitFinalizer(
+              context, plan(context, plan.steps(), plan.details()), plan.commit())
           .finish(Staged.of(context, List.of(written)));
     } catch (RuntimeException e) {
       if (Errors.isConflict(e)) {

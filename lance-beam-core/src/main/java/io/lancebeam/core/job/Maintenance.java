@@ -6,14 +6,8 @@ import java.io.Serializable;
  * A job that is planned when it runs, on the version that is the newest by then. So it can follow
  * another job in its pipeline.
  */
+@FunctionalInterface
 public interface Maintenance extends Serializable {
-  /** The job's name in its report. */
-  String operation();
-
-  /** What tells the job from another of its kind. See {@link JobOptions#describedBy}. */
-  default String parameters() {
-    return "";
-  }
 
   /** Refuses a table that the job cannot work on at all. */
   default void check(JobContext job) {
@@ -32,5 +26,10 @@ public interface Maintenance extends Serializable {
   /** The report for the user, given the job's own. */
   default String report(String own) {
     return own;
+  }
+
+  /** How the job ended, for the launcher of a job that follows another. */
+  default String outcome(JobContext job) {
+    return Reports.outcome(job);
   }
 }

@@ -28,6 +28,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -147,11 +148,43 @@ public final class PipelineContext implements Source.Tables {
     return existing(snapshot);
   }
 
+  /** Keeps credentials out of a job's graph, which a cluster stores and shows to its users. */
   @Override
-  public void reach(TableName location) {
+  public void reach(TableName table) {
     if (!isStandalone) {
-      Secrets.check(requireNonNull(options), location);
+      checkSecrets(requireNonNull(options), table.storage(), table);
+      Optional.ofNullable(table.namespace())
+          .ifPresent(
+              namespace -> checkSecrets(requireNonNull(options), namespace.properties(), table));
     }
+  }
+
+  private static void checkSecrets(PipelineOptions options, Storage storage, TableName owner) {
+    List<String> secrets = storage.literalSecrets();
+    Errors.require(
+        secrets.isEmpty()
+            || Runners.isLocal(options)
+            || options.as(JobSettings.class).getLanceAllowSecretsInJob(),
+        "The options %s of %s hold secrets, which the runner would store with the job's graph. Give each as env:NAME, and set that environment variable for the launcher and the workers. To send them anyway, set --lanceAllowSecretsInJob.",
+        Errors.quote(secrets),
+        owner);
+  }
+
+  /** The context of a new job in this pipeline. */
+  JobContext newJob(Snapshot pin, String operation, JobOptions job) {
+    Storage.checkScheme(outcomes().folder());
+    String run = UUID.randomUUID().toString();
+    return new JobContext(
+        pin,
+        operation,
+        Objects.requireNonNullElse(job.operationId(), run),
+        run,
+        job.execution(),
+        outcomes(),
+        memoryBudget(),
+        job.parameters(),
+        now,
+        List.of());
   }
 
   static TableState existing(Snapshot snapshot) {

@@ -25,7 +25,7 @@ import io.lancebeam.core.table.TableRef;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
+import java.util.function.Supplier;
 
 /** Writes a job's report as JSON, and finds it again. */
 public final class Reports {
@@ -47,14 +47,11 @@ public final class Reports {
 
   /** Adds the examples of unmatched keys, which only the launcher and the pipeline get. */
   static String withUnmatchedKeys(String report, TaskResult total) {
-    return changed(
-        report,
-        json -> {
-          if (total.counts().containsKey(Count.ROWS_UNMATCHED_IN_SOURCE)) {
-            total.unmatchedKeys().forEach(json.putArray(UNMATCHED_KEYS)::add);
-          }
-          return json;
-        });
+    ObjectNode json = parse(report);
+    if (total.counts().containsKey(Count.ROWS_UNMATCHED_IN_SOURCE)) {
+      total.unmatchedKeys().forEach(json.putArray(UNMATCHED_KEYS)::add);
+    }
+    return json.toString();
   }
 
   /**
@@ -72,7 +69,7 @@ public final class Reports {
             .put("operationId", job.operationId())
             .put("committed", false)
             .put("alreadyCommitted", false)
-            .put("dryRun", job.execution() == Execution.DRY_RUN)
+            .put("dryRun", job.isDryRun())
             .put("versionRead", job.pin().version())
             .put("versionBefore", versionBefore)
             .put("versionAfter", versionBefore);
@@ -104,17 +101,16 @@ public final class Reports {
 
   /** The report stored in a commit, with the version that the commit got. */
   public static String of(Committed commit) {
-    return changed(
-        commit.properties().report(),
-        json ->
-            json.put("committed", true)
-                .put("operationId", commit.properties().operationId())
-                .put("versionBefore", commit.version() - 1)
-                .put("versionAfter", commit.version()));
+    return parse(commit.properties().report())
+        .put("committed", true)
+        .put("operationId", commit.properties().operationId())
+        .put("versionBefore", commit.version() - 1)
+        .put("versionAfter", commit.version())
+        .toString();
   }
 
   public static String replayed(String report) {
-    return changed(report, json -> json.put("alreadyCommitted", true));
+    return parse(report).put("alreadyCommitted", true).toString();
   }
 
   /** A report's fields; none if it is damaged. */
@@ -126,45 +122,43 @@ public final class Reports {
     }
   }
 
-  private static String changed(String report, UnaryOperator<ObjectNode> change) {
-    return change.apply(parse(report)).toString();
-  }
-
-  static JobId id(JobContext job, String parameters) {
-    return JobId.of(
-        job.operationId(),
-        job.operation(),
-        parameters,
-        !job.operationId().equals(job.run()) && JobId.batchOf(job.operationId()).isEmpty());
-  }
-
   /**
    * The report of the commit under this id that a version descends from. Throws if that is another
    * job's, or unsafe. Once a cleanup has removed its version, the report has no counts.
    */
-  static Optional<String> find(Snapshot version, JobId job) {
-    TableRef table = version.table();
-    return OperationIds.find(version, job)
-        .map(
-            entry ->
-                CommitProperties.of(Transactions.read(table, entry.version()))
-                    .filter(found -> found.operationId().equals(job.id()))
-                    .map(found -> SafetyCheck.ofFound(table, new Committed(entry.version(), found)))
-                    .orElseGet(
-                        () ->
-                            new Committed(
-                                entry.version(),
-                                new CommitProperties(
-                                    job.id(),
-                                    entry.version() - 1,
-                                    JSON.createObjectNode()
-                                        .put("table", table.uri())
-                                        .put("operation", entry.operation())
-                                        .toString()))))
-        .map(Reports::of);
+  private static Optional<String> find(Snapshot version, JobId job) {
+    return OperationIds.find(version, job).map(entry -> of(committed(version.table(), job, entry)));
   }
 
-  /** The report of this run's commit, or of its twin's. */
+  private static Committed committed(TableRef table, JobId job, OperationIds.Entry entry) {
+    long version = entry.version();
+    String bare =
+        JSON.createObjectNode()
+            .put("table", table.uri())
+            .put("operation", entry.operation())
+            .toString();
+    return CommitProperties.of(Transactions.read(table, version))
+        .filter(found -> found.operationId().equals(job.id()))
+        .map(found -> SafetyCheck.ofFound(table, new Committed(version, found)))
+        .orElse(new Committed(version, new CommitProperties(job.id(), version - 1, bare)));
+  }
+
+  /**
+   * The report of an earlier run under the user's operation id, if there is such an id.
+   *
+   * @param newest gives the version to search back from
+   */
+  static Optional<String> replay(JobContext job, Supplier<Snapshot> newest) {
+    if (job.operationId().equals(job.run())) {
+      return Optional.empty();
+    }
+    return Optional.of(newest.get())
+        .filter(Snapshot::exists)
+        .flatMap(version -> find(version, job.id()))
+        .map(Reports::replayed);
+  }
+
+  /** The report of the commit under this job's operation id, whichever finalizer made it. */
   private static Optional<String> findOwn(JobContext job) {
     return find(
         OpenTable.newest(job.table()), new JobId(job.operationId(), job.operation(), "", false));
@@ -183,7 +177,7 @@ public final class Reports {
   }
 
   /** How a job ended, as its launcher can tell: its report, or else its error, thrown. */
-  static String outcome(JobContext job) {
+  public static String outcome(JobContext job) {
     Outcomes outcomes = job.outcomes();
     outcomes.collect(job.run());
     Optional<String> report = outcomes.report(job.run());
@@ -231,7 +225,7 @@ public final class Reports {
 
   /** The report of the job's commit. It can only be in a version after the pin. */
   private static Optional<String> commitOf(JobContext job) {
-    return job.execution() == Execution.DRY_RUN || OpenTable.newest(job.table()).equals(job.pin())
+    return job.isDryRun() || OpenTable.newest(job.table()).equals(job.pin())
         ? Optional.empty()
         : findOwn(job);
   }

@@ -6,30 +6,22 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.InvalidInput;
 import io.lancebeam.core.plan.Flow;
-import io.lancebeam.core.plan.Task;
 import io.lancebeam.core.row.ByteWriter;
 import io.lancebeam.core.row.Cells;
 import io.lancebeam.core.row.Converter;
-import io.lancebeam.core.row.RowCursor;
 import io.lancebeam.core.row.RowKeys;
 import io.lancebeam.core.row.Shape;
-import io.lancebeam.core.row.Split;
 import io.lancebeam.core.runner.BeamFlow;
 import io.lancebeam.core.runner.ElementCoder;
-import io.lancebeam.core.runner.Lineages;
 import io.lancebeam.core.types.Column;
 import java.io.Serializable;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.BiConsumer;
-import org.apache.beam.sdk.metrics.Lineage;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.SerializableFunction;
 import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
-import org.apache.beam.sdk.transforms.windowing.DefaultTrigger;
-import org.apache.beam.sdk.transforms.windowing.GlobalWindows;
-import org.apache.beam.sdk.transforms.windowing.Window;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionTuple;
 import org.apache.beam.sdk.values.Row;
@@ -106,12 +98,7 @@ final class Screened implements Input {
       return filter((Input.FromRows) rows, shape).read(shape);
     }
     Flow<Serializable> all =
-        new Flow.Read<>(
-            step,
-            files.splits(requiring(shape)).stream()
-                .<Task<Serializable>>map(split -> new ScreenSplit(split, files.location()))
-                .toList(),
-            512 << 20);
+        Chunks.read(step, files.splits(requiring(shape)), files.location(), true);
     bad = only("KeepBadRows", all, BadRow.class);
     return only("KeepGoodRows", all, byte[].class);
   }
@@ -161,14 +148,7 @@ final class Screened implements Input {
             ParDo.of(new ScreenElements<>(elements.getToRowFunction(), packer, refused))
                 .withOutputTags(good, TupleTagList.of(refused)));
     PCollection<BadRow> taken = both.get(refused).setCoder(new ElementCoder<>());
-    bad =
-        new BeamFlow<>(
-            graph ->
-                taken.apply(
-                    "BadRowsInOneWindow",
-                    Window.<BadRow>into(new GlobalWindows())
-                        .triggering(DefaultTrigger.of())
-                        .discardingFiredPanes()));
+    bad = new BeamFlow<>(graph -> taken.apply("BadRowsInOneWindow", Chunks.inOneWindow()));
     return both.get(good).setCoder(elements.getCoder());
   }
 
@@ -201,59 +181,6 @@ final class Screened implements Input {
         return;
       }
       context.output(context.element());
-    }
-  }
-
-  /** Gives a split's good rows in chunks, and each bad one by itself. */
-  private record ScreenSplit(Split split, String location) implements Task<Serializable> {
-    @Override
-    public long bytes() {
-      return split.bytes();
-    }
-
-    @Override
-    public long rows() {
-      return -1;
-    }
-
-    @Override
-    public Elements<Serializable> open() {
-      Lineages.add(Lineage.getSources(), location);
-      RowCursor cursor = split.open();
-      ByteWriter chunk = new ByteWriter();
-      return new Elements<>() {
-        private boolean more = true;
-
-        @Override
-        public long position() {
-          return more ? 0 : Long.MAX_VALUE;
-        }
-
-        @Override
-        public @Nullable Serializable next() {
-          while (more && chunk.size() < Chunks.BYTES) {
-            int size = chunk.size();
-            try {
-              more = cursor.next(chunk);
-              Chunks.ROWS_READ.inc(more ? 1 : 0);
-            } catch (InvalidInput e) {
-              if (!cursor.canGoOn()) {
-                throw e;
-              }
-              chunk.truncate(size);
-              return new BadRow(cursor.position(), String.valueOf(e.getMessage()));
-            }
-          }
-          byte[] rows = chunk.toArray();
-          chunk.clear();
-          return rows.length == 0 ? null : rows;
-        }
-
-        @Override
-        public void close() {
-          cursor.close();
-        }
-      };
     }
   }
 }

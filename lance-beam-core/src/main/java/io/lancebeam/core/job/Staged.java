@@ -19,8 +19,4 @@ public record Staged(Snapshot base, TaskResult total, List<NewFile> superseded)
   public static Staged of(JobContext job, Iterable<TaskResult> results) {
     return new Staged(job.pin(), TaskResult.sum(results), List.of());
   }
-
-  Staged withTotal(TaskResult other) {
-    return new Staged(base, other, superseded);
-  }
 }

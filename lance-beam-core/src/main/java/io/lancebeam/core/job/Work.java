@@ -15,6 +15,21 @@ public interface Work<R extends Serializable> extends Serializable {
     R run(JobContext job);
   }
 
+  /** Work that has no tasks, and only commits an operation. */
+  static Work<String> committing(String description, Task<Operation> operation) {
+    return new Work<>() {
+      @Override
+      public Plan.Step describe() {
+        return new Plan.Step(Plan.Stage.WRITE, "nothing", description);
+      }
+
+      @Override
+      public Operation operation(JobContext job, List<String> none) {
+        return operation.run(job);
+      }
+    };
+  }
+
   Plan.Step describe();
 
   /** Prepares the tasks, which may take long. A dry run's write nothing. */

@@ -1,7 +1,6 @@
 package io.lancebeam.core.report;
 
-import java.util.Locale;
-import java.util.regex.Pattern;
+import org.apache.beam.vendor.guava.v32_1_2_jre.com.google.common.base.CaseFormat;
 
 /** What a job counts. Each is a field of its report, under its name in camel case. */
 public enum Count {
@@ -32,8 +31,6 @@ public enum Count {
   DUPLICATE_KEYS;
 
   public String fieldName() {
-    return Pattern.compile("_(.)")
-        .matcher(name().toLowerCase(Locale.ROOT))
-        .replaceAll(letter -> letter.group(1).toUpperCase(Locale.ROOT));
+    return CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, name());
   }
 }

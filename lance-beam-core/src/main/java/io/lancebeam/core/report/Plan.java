@@ -47,18 +47,9 @@ public record Plan(String job, List<Step> steps, Map<String, List<String>> detai
     return steps.stream().filter(step -> step.stage() == stage).map(Step::name).findFirst();
   }
 
-  /** The plan for a log. */
-  public String inOneLine() {
-    return join("; ");
-  }
-
   @Override
   public String toString() {
-    return join("\n  ");
-  }
-
-  private String join(String separator) {
     return Stream.concat(Stream.of(job), steps.stream().map(Step::toString))
-        .collect(Collectors.joining(separator));
+        .collect(Collectors.joining("\n  "));
   }
 }

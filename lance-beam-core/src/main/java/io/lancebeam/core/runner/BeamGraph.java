@@ -4,19 +4,26 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
 import io.lancebeam.core.plan.Flow;
+import io.lancebeam.core.plan.Keyed;
 import io.lancebeam.core.plan.Mapper;
+import io.lancebeam.core.plan.Reducer;
 import io.lancebeam.core.report.Outcomes;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.coders.ByteArrayCoder;
 import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.VarLongCoder;
 import org.apache.beam.sdk.io.Read;
 import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.Flatten;
+import org.apache.beam.sdk.transforms.GroupByKey;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.beam.sdk.values.PCollectionView;
@@ -53,8 +60,7 @@ public final class BeamGraph {
     Coder<T> coder = new ElementCoder<>();
     if (flow instanceof Flow.Read<T> read) {
       return pipeline.apply(
-          read.name(),
-          Read.from(new TaskSource<>(read.tasks(), read.bundleBytes(), coder, outcomes)));
+          read.name(), Read.from(new TaskSource<>(read.tasks(), read.bundleBytes(), outcomes)));
     } else if (flow instanceof Flow.Values<T> values) {
       return pipeline.apply(values.name(), Create.of(values.elements()).withCoder(coder));
     } else if (flow instanceof Flow.Union<T> union) {
@@ -65,8 +71,8 @@ public final class BeamGraph {
     } else if (flow instanceof Flow.Broadcast<?, T> broadcast) {
       return broadcast(broadcast).setCoder(coder);
     } else if (flow instanceof Flow.Shuffled<T> shuffled) {
-      return add(shuffled.input())
-          .apply(shuffled.name(), new Shuffle<>(shuffled.reducer(), outcomes));
+      return composite(
+          shuffled.name(), List.of(shuffled.input()), () -> shuffle(shuffled).setCoder(coder));
     } else if (flow instanceof Flow.Gathered<?, T> gathered) {
       return gather(gathered);
     }
@@ -75,9 +81,37 @@ public final class BeamGraph {
   }
 
   private <I, T> PCollection<T> map(Flow.Mapped<I, T> step) {
-    Mapper<I, T> mapper = step.mapper();
-    return add(step.input())
-        .apply(step.name(), ParDo.of(new MapBundles<I, T>(context -> mapper, outcomes)));
+    return add(step.input()).apply(step.name(), parDo(step.mapper()));
+  }
+
+  private <I, T> ParDo.SingleOutput<I, T> parDo(Mapper<I, T> mapper) {
+    return ParDo.of(new MapBundles<I, T>(context -> mapper, outcomes));
+  }
+
+  /**
+   * The one way in which chunks cross a shuffle: they are grouped by key, and each group is
+   * reduced.
+   */
+  private <T> PCollection<T> shuffle(Flow.Shuffled<T> step) {
+    Reducer<T> reducer = step.reducer();
+    Mapper<Keyed, KV<Long, byte[]>> asPairs =
+        () -> (keyed, out) -> out.accept(KV.of(keyed.key(), keyed.chunk()));
+    PCollection<KV<Long, byte[]>> chunks =
+        add(step.input())
+            .apply("AsPairs", parDo(asPairs))
+            .setCoder(KvCoder.of(VarLongCoder.of(), ByteArrayCoder.of()));
+    if (Runners.isSparkRunner(input.getPipeline().getOptions())) {
+      return chunks.apply("Reduce", ParDo.of(new ReduceSorted<>(reducer, outcomes)));
+    }
+    Mapper<KV<Long, Iterable<byte[]>>, T> reduce =
+        () ->
+            (grouped, out) -> {
+              try (Reducer.Group<T> group = reducer.open(grouped.getKey())) {
+                grouped.getValue().forEach(group::add);
+                group.finish(out);
+              }
+            };
+    return chunks.apply("Group", GroupByKey.create()).apply("Reduce", parDo(reduce));
   }
 
   private <I, T> PCollection<T> broadcast(Flow.Broadcast<I, T> step) {

@@ -5,16 +5,15 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.Serializable;
+import org.apache.beam.sdk.coders.AtomicCoder;
 import org.apache.beam.sdk.coders.ByteArrayCoder;
-import org.apache.beam.sdk.coders.CustomCoder;
 import org.apache.beam.sdk.coders.VarLongCoder;
 import org.apache.beam.sdk.util.SerializableUtils;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Encodes any element of a {@link Flow}: chunks as they are, and all else by Java's serialization.
  */
-public final class ElementCoder<T> extends CustomCoder<T> {
+public final class ElementCoder<T> extends AtomicCoder<T> {
   private static final long serialVersionUID = 1L;
   private static final int CHUNK = 0;
   private static final int KEYED = 1;
@@ -46,15 +45,5 @@ public final class ElementCoder<T> extends CustomCoder<T> {
           case KEYED -> new Keyed(VarLongCoder.of().decode(in), bytes);
           default -> Keyed.deserialize(bytes, Object.class);
         };
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof ElementCoder;
-  }
-
-  @Override
-  public int hashCode() {
-    return 0;
   }
 }

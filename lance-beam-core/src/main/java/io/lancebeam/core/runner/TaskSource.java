@@ -23,7 +23,10 @@ import org.jspecify.annotations.Nullable;
 public final class TaskSource<T> extends BoundedSource<T> {
   private static final long serialVersionUID = 2L;
 
-  /** For what all splits repeat, such as the columns. Dataflow takes 20 MB of splits in all. */
+  /**
+   * The budget for data that every split repeats, such as the columns. Dataflow takes 20 MB of
+   * splits in all.
+   */
   private static final long REPEATED_BYTES = 4 << 20;
 
   private static final int MIN_SPLIT_LIMIT = 64;
@@ -38,24 +41,21 @@ public final class TaskSource<T> extends BoundedSource<T> {
 
   private final long end;
   private final long maxBytes;
-  private final Coder<T> coder;
   private final Outcomes outcomes;
 
   /**
    * A worker gets tasks of about {@code maxBytes} in all: less if the runner asks for less, more if
    * there would be too many splits.
    */
-  TaskSource(List<Task<T>> tasks, long maxBytes, Coder<T> coder, Outcomes outcomes) {
-    this(tasks, 0, tasks.stream().mapToLong(TaskSource::size).sum(), maxBytes, coder, outcomes);
+  TaskSource(List<Task<T>> tasks, long maxBytes, Outcomes outcomes) {
+    this(tasks, 0, tasks.stream().mapToLong(TaskSource::size).sum(), maxBytes, outcomes);
   }
 
-  private TaskSource(
-      List<Task<T>> tasks, long start, long end, long maxBytes, Coder<T> coder, Outcomes outcomes) {
+  private TaskSource(List<Task<T>> tasks, long start, long end, long maxBytes, Outcomes outcomes) {
     this.tasks = new ArrayList<>(tasks);
     this.start = start;
     this.end = end;
     this.maxBytes = maxBytes;
-    this.coder = coder;
     this.outcomes = outcomes;
   }
 
@@ -65,7 +65,7 @@ public final class TaskSource<T> extends BoundedSource<T> {
 
   /** The source of some of the tasks, between offsets from the start of the first of them. */
   private TaskSource<T> part(int firstTask, int endTask, long from, long to) {
-    return new TaskSource<>(tasks.subList(firstTask, endTask), from, to, maxBytes, coder, outcomes);
+    return new TaskSource<>(tasks.subList(firstTask, endTask), from, to, maxBytes, outcomes);
   }
 
   @Override
@@ -99,7 +99,7 @@ public final class TaskSource<T> extends BoundedSource<T> {
 
   @Override
   public Coder<T> getOutputCoder() {
-    return coder;
+    return new ElementCoder<>();
   }
 
   @Override

@@ -8,6 +8,7 @@ import io.lancebeam.core.commit.SafetyCheck;
 import io.lancebeam.core.index.RefreshAfterJob;
 import io.lancebeam.core.job.Job;
 import io.lancebeam.core.job.JobContext;
+import io.lancebeam.core.job.JobPlan;
 import io.lancebeam.core.job.PipelineContext;
 import io.lancebeam.core.job.RefreshMode;
 import io.lancebeam.core.job.Reports;
@@ -44,14 +45,13 @@ record BatchCommit(
   /** The report; none if the batch changed nothing when it was first delivered. */
   Optional<String> run(SealedBatch batch, PipelineContext tables) {
     try {
+
       Optional<String> report =
           untilNoConflict(() -> attempt(batch, tables))
               .map(
-                  committed ->
+                  done ->
                       untilNoConflict(
-                          () ->
-                              RefreshAfterJob.runInProcess(
-                                  refresh, committed.job(), committed.report())));
+                          () -> RefreshAfterJob.runInProcess(refresh, done.job(), done.report())));
       report.ifPresent(json -> stream.outcomes().succeeded(stream.run(), json));
       return report;
     } catch (RuntimeException e) {
@@ -71,7 +71,7 @@ record BatchCommit(
         job.table(),
         last.map(OperationIds.Entry::version).orElse(0L));
     if (last.isPresent() && lastSequence < batch.sequence()) {
-      return Optional.of(new Done(job, write(Job.inProcess(tables, job), batch)));
+      return Optional.of(write(Job.inProcess(tables, job), batch));
     }
     boolean superseded = last.isPresent();
     // The commit loop searches the versions after the pin.
@@ -80,11 +80,8 @@ record BatchCommit(
       long sequence =
           commit.flatMap(found -> batch.sequenceIn(found.properties().operationId())).orElse(-1L);
       if (sequence == batch.sequence()) {
-        return Optional.of(
-            new Done(
-                job,
-                Reports.replayed(
-                    Reports.of(SafetyCheck.ofFound(job.table(), commit.orElseThrow())))));
+        String report = Reports.of(SafetyCheck.ofFound(job.table(), commit.orElseThrow()));
+        return Optional.of(new Done(job, Reports.replayed(report)));
       } else if (sequence >= 0 && sequence < batch.sequence()) {
         break;
       }
@@ -100,9 +97,7 @@ record BatchCommit(
                 .formatted(batch.sequence(), job.table(), version));
       }
     }
-    return superseded
-        ? Optional.empty()
-        : Optional.of(new Done(job, write(Job.inProcess(tables, job), batch)));
+    return superseded ? Optional.empty() : Optional.of(write(Job.inProcess(tables, job), batch));
   }
 
   private Optional<Committed> commitAt(long version, SealedBatch batch) {
@@ -111,8 +106,9 @@ record BatchCommit(
         .map(found -> new Committed(version, found));
   }
 
-  private String write(Job job, SealedBatch batch) {
-    return job.runNow(planner.plan(job, batch.rows(columns), batch.sequence() == 0));
+  private Done write(Job job, SealedBatch batch) {
+    JobPlan plan = planner.plan(job, batch.rows(columns), batch.sequence() == 0);
+    return new Done(job.context(), job.runNow(plan));
   }
 
   private <T> T untilNoConflict(Supplier<T> step) {

@@ -6,6 +6,7 @@ import io.lancebeam.core.Errors;
 import io.lancebeam.core.Failure;
 import io.lancebeam.core.commit.CommitProperties;
 import io.lancebeam.core.commit.JobId;
+import io.lancebeam.core.job.Chunks;
 import io.lancebeam.core.job.Input;
 import io.lancebeam.core.job.Job;
 import io.lancebeam.core.job.JobContext;
@@ -37,9 +38,6 @@ import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.Redistribute;
 import org.apache.beam.sdk.transforms.reflect.DoFnSignatures;
-import org.apache.beam.sdk.transforms.windowing.DefaultTrigger;
-import org.apache.beam.sdk.transforms.windowing.GlobalWindows;
-import org.apache.beam.sdk.transforms.windowing.Window;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionList;
@@ -70,16 +68,10 @@ public final class StreamJob {
     boolean onDataflow = Runners.runsOnDataflow(runner);
     Duration frequency = requireNonNull(options.triggeringFrequency());
     Input.FromRows rows = (Input.FromRows) input;
-    Plan plan =
-        Job.logged(
-            new Plan(
-                context.operation()
-                    + " on "
-                    + context.table()
-                    + ", for each batch of "
-                    + frequency.getMillis()
-                    + " ms",
-                Job.plan(context, steps, Map.of()).steps()));
+    String title =
+        "%s on %s, for each batch of %s ms"
+            .formatted(context.operation(), context.table(), frequency.getMillis());
+    Plan plan = Job.logged(new Plan(title, Job.plan(context, steps, Map.of()).steps()));
     // A job that restarts before its first checkpoint keeps the run's id, and so finds its commits.
     // A Dataflow template has one run's id for many jobs.
     PCollection<KV<Integer, byte[]>> batches =
@@ -106,7 +98,11 @@ public final class StreamJob {
                         new BatchCommit(
                             context, rows.columns(), planner, options.indexRefresh()))));
     return new JobResult(
-        plan, new BeamFlow<>(graph -> reports), () -> outcome(context, plan), Optional::empty);
+        context,
+        plan,
+        new BeamFlow<>(graph -> reports),
+        () -> outcome(context, plan),
+        Optional::empty);
   }
 
   /**
@@ -133,11 +129,7 @@ public final class StreamJob {
   private static <T> PCollection<KV<Integer, byte[]>> pack(
       PCollection<T> elements, Input.FromRows input, Outcomes outcomes) {
     return elements
-        .apply(
-            "InOneWindow",
-            Window.<T>into(new GlobalWindows())
-                .triggering(DefaultTrigger.of())
-                .discardingFiredPanes())
+        .apply("InOneWindow", Chunks.inOneWindow())
         .apply("PackRows", ParDo.of(new PackStream<>(elements.getToRowFunction(), input, outcomes)))
         .setCoder(CODER);
   }
@@ -146,13 +138,10 @@ public final class StreamJob {
   private static String outcome(JobContext job, Plan plan) {
     Outcomes outcomes = job.outcomes();
     outcomes.collect(job.run());
-    outcomes
-        .workerFailure()
-        .filter(Failure::isFinal)
-        .ifPresent(
-            failure -> {
-              throw failure.toException();
-            });
+    Optional<Failure> failure = outcomes.workerFailure().filter(Failure::isFinal);
+    if (failure.isPresent()) {
+      throw failure.get().toException();
+    }
     return outcomes.report(job.run()).orElseGet(() -> Reports.draft(job, plan, TaskResult.EMPTY));
   }
 

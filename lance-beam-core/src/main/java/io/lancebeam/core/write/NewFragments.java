@@ -3,6 +3,7 @@ package io.lancebeam.core.write;
 import io.lancebeam.core.job.JobContext;
 import io.lancebeam.core.lance.DataFileWriter;
 import io.lancebeam.core.lance.RowChecks;
+import io.lancebeam.core.plan.Mapper;
 import io.lancebeam.core.report.Count;
 import io.lancebeam.core.report.TaskResult;
 import io.lancebeam.core.row.ByteReader;
@@ -14,10 +15,11 @@ import io.lancebeam.core.types.Column;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes rows into new fragments of at most a given size. */
-public final class NewFragments implements AutoCloseable {
+public final class NewFragments implements Mapper.Bundle<byte[], TaskResult> {
   /** Lance's own default. */
   public static final int DEFAULT_ROWS = 1 << 20;
 
@@ -79,6 +81,11 @@ public final class NewFragments implements AutoCloseable {
     checks.add(-1, inputs);
   }
 
+  @Override
+  public void add(byte[] chunk, Consumer<TaskResult> out) {
+    addAll(chunk);
+  }
+
   /** Reads a chunk of rows. */
   public void addAll(byte[] chunk) {
     for (ByteReader in = new ByteReader(chunk); in.hasMore(); ) {
@@ -92,6 +99,11 @@ public final class NewFragments implements AutoCloseable {
       files.add(file.finish(NewFile.NEW_FRAGMENT, firstOrder + files.size()));
     }
     close();
+  }
+
+  @Override
+  public void finish(Consumer<TaskResult> out) {
+    out.accept(finish());
   }
 
   public TaskResult finish() {

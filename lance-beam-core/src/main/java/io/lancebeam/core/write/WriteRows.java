@@ -182,7 +182,7 @@ public record WriteRows(
                 target,
                 RowRange.cut(files.splits(planned.shape()), rowsPerFragment),
                 files.location())
-            : input.read(planned.shape()).mapBundles("Write", new WriteChunks(target));
+            : input.read(planned.shape()).mapBundles("Write", () -> new NewFragments(target, 0));
     return badRows.addTo(
         new JobPlan(planned.steps(), written, Commit.of(planned.operation())),
         input,

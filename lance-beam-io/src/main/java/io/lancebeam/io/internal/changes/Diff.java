@@ -224,8 +224,7 @@ public record Diff(Snapshot from, Snapshot to, List<Column> columns, List<String
                 Stream.of(Column.of("_before", row), Column.of("_after", row)))
             .toList(),
         changes.map("PairRows", chunk -> asPairs(all, places, chunk)),
-        OptionalLong.of(2 * OneTask.bytesPassed(changes)),
-        "");
+        OptionalLong.of(2 * OneTask.bytesPassed(changes)));
   }
 
   private static byte[] asPairs(List<Column> columns, List<Integer> key, byte[] chunk) {

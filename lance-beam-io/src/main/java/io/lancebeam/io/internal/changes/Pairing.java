@@ -97,17 +97,13 @@ record Pairing(List<Column> columns, List<Integer> keyPlaces, int buckets)
 
     @Override
     public void finish(Consumer<Keyed> out) {
-      flush((bucket, chunk) -> out.accept(new Keyed(bucket, chunk)));
+      rows.forEach((bucket, chunk) -> out.accept(new Keyed(bucket, chunk.toArray())));
+      rows.clear();
+      bytes = 0;
     }
 
     boolean isFull() {
       return bytes >= BUFFERED_BYTES;
-    }
-
-    void flush(BiConsumer<Long, byte[]> out) {
-      rows.forEach((bucket, chunk) -> out.accept(bucket, chunk.toArray()));
-      rows.clear();
-      bytes = 0;
     }
   }
 
@@ -187,14 +183,14 @@ record Pairing(List<Column> columns, List<Integer> keyPlaces, int buckets)
       for (ByteReader in = new ByteReader(); rows.next(row); row.clear()) {
         buffers.add(in.at(row.array(), 0));
         if (buffers.isFull()) {
-          buffers.flush((bucket, chunk) -> keep.accept(bucket, spill.store(chunk)));
+          buffers.finish(full -> keep.accept(full.key(), spill.store(full.chunk())));
         }
       }
     } catch (RuntimeException e) {
       spill.close();
       throw e;
     }
-    buffers.flush((bucket, chunk) -> keep.accept(bucket, () -> chunk));
+    buffers.finish(rest -> keep.accept(rest.key(), rest::chunk));
     List<Column> changeColumns =
         Stream.concat(columns.stream(), Stream.of(ChangeType.COLUMN)).toList();
     return RowCursor.concat(

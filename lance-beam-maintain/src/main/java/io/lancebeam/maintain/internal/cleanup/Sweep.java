@@ -1,7 +1,5 @@
 package io.lancebeam.maintain.internal.cleanup;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Lists;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.FaultInjection;
@@ -19,11 +17,11 @@ import io.lancebeam.core.table.TableRef;
 import java.io.File;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -79,18 +77,17 @@ public record Sweep(
     Set<String> released = new HashSet<>();
     SortedMap<Long, FileInfo> versions = new TreeMap<>();
     // Branches use the files of their parents, so the manifests of all count.
-    Map<Boolean, List<FileInfo>> own =
-        all.stream()
-            .filter(file -> MANIFEST.matcher(file.uri()).matches())
-            .collect(Collectors.partitioningBy(file -> isVersionOf(table, file)));
-    read(
-        table,
-        requireNonNull(own.get(false)),
-        (file, manifest) -> needed.addAll(filesKept(table, file, manifest)));
+    List<FileInfo> own = new ArrayList<>();
+    List<FileInfo> foreign = new ArrayList<>();
+    all.stream()
+        .filter(file -> MANIFEST.matcher(file.uri()).matches())
+        .forEach(file -> (isVersionOf(table, file) ? own : foreign).add(file));
+    own.sort(Comparator.comparingLong(Manifests::versionOf).reversed());
+    read(table, foreign, (file, manifest) -> needed.addAll(filesKept(table, file, manifest)));
     Instant[] replaced = {Instant.MAX};
     read(
         table,
-        newestFirst(requireNonNull(own.get(true))),
+        own,
         (file, manifest) -> {
           if (manifest.version() < newest.version()
               && replaced[0].isBefore(old)
@@ -103,7 +100,7 @@ public record Sweep(
           replaced[0] = manifest.timestamp();
         });
     Set<String> others =
-        requireNonNull(own.get(false)).stream()
+        foreign.stream()
             .map(file -> file.uri().substring(0, file.uri().lastIndexOf("/_versions/") + 1))
             .filter(root -> root.length() > table.folder().length() + 1)
             .collect(Collectors.toSet());
@@ -157,12 +154,6 @@ public record Sweep(
   private static boolean isVersionOf(TableRef table, FileInfo file) {
     Matcher name = MANIFEST.matcher(file.uri());
     return name.matches() && name.group(1).equals(table.folder()) && name.group(2).isEmpty();
-  }
-
-  private static List<FileInfo> newestFirst(List<FileInfo> manifests) {
-    return manifests.stream()
-        .sorted(Comparator.comparingLong(Manifests::versionOf).reversed())
-        .toList();
   }
 
   private static String pathIn(TableRef table, FileInfo file) {

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -42,11 +43,6 @@ public record Compact(int targetRows) implements Maintenance {
   private static final int MAX_FILES = 8;
 
   @Override
-  public String operation() {
-    return "compact";
-  }
-
-  @Override
   public Work<?> plan(JobContext job) {
     TableState table = job.state();
     table.require(Access.MOVE_ROWS, "compact");
@@ -63,32 +59,23 @@ public record Compact(int targetRows) implements Maintenance {
     }
     List<List<Integer>> groups = new ArrayList<>();
     for (List<FragmentState> fragments : alike.values()) {
+      List<FragmentState> movable = new ArrayList<>(fragments);
       fixed.forEach(
           (index, covered) -> {
-            if (!group(
-                    fragments.stream().filter(fragment -> covered.contains(fragment.id())).toList(),
-                    untidy)
-                .isEmpty()) {
+            Predicate<FragmentState> indexed = fragment -> covered.contains(fragment.id());
+            movable.removeIf(indexed);
+            if (!group(fragments.stream().filter(indexed).toList(), untidy).isEmpty()) {
               notes.add(
                   "The fragments of the index %s were left alone: lance-beam cannot build an index of its kind again. Drop it first, or compact with Lance."
                       .formatted(Errors.quote(index)));
             }
           });
-      groups.addAll(
-          group(
-              fragments.stream()
-                  .filter(
-                      fragment ->
-                          fixed.values().stream()
-                              .noneMatch(covered -> covered.contains(fragment.id())))
-                  .toList(),
-              untidy));
+      groups.addAll(group(movable, untidy));
     }
-    GroupRewriter rewriter = GroupRewriter.choose(table);
-    Optional<String> obstacle = groups.isEmpty() ? Optional.empty() : rewriter.obstacle(table);
+
+    Optional<String> obstacle = groups.isEmpty() ? Optional.empty() : GroupRewriter.obstacle(table);
     obstacle.ifPresent(reason -> notes.add("All fragments were left alone. " + reason));
-    return CompactWork.of(
-        table, obstacle.isPresent() ? List.of() : groups, rewriter, List.copyOf(notes));
+    return CompactWork.of(table, obstacle.isPresent() ? List.of() : groups, List.copyOf(notes));
   }
 
   /** The fragments of each index that would lose them for good. */

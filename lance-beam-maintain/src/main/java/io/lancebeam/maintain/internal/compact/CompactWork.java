@@ -1,7 +1,6 @@
 package io.lancebeam.maintain.internal.compact;
 
 import io.lancebeam.core.commit.Operation;
-import io.lancebeam.core.job.Execution;
 import io.lancebeam.core.job.JobContext;
 import io.lancebeam.core.job.Work;
 import io.lancebeam.core.lance.Compactions;
@@ -12,16 +11,17 @@ import io.lancebeam.core.report.TaskResult;
 import io.lancebeam.core.table.NewFile;
 import io.lancebeam.core.table.TableState;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.metrics.Metrics;
 import org.jspecify.annotations.Nullable;
 
 /** Rewrites each group of fragments in a task of its own, and swaps them all in one commit. */
-public record CompactWork(
-    List<List<Integer>> groups, long rows, GroupRewriter rewriter, List<String> notes)
+public record CompactWork(List<List<Integer>> groups, long rows, List<String> notes)
     implements Work<CompactWork.Result> {
   /**
    * What became of a group.
@@ -32,19 +32,14 @@ public record CompactWork(
   public record Result(int fragments, long rows, Compactions.@Nullable Rewritten rewritten)
       implements Serializable {}
 
-  static CompactWork of(
-      TableState table, List<List<Integer>> groups, GroupRewriter rewriter, List<String> notes) {
-    return new CompactWork(groups, groups.stream().mapToLong(table::rowsIn).sum(), rewriter, notes);
+  static CompactWork of(TableState table, List<List<Integer>> groups, List<String> notes) {
+    return new CompactWork(groups, groups.stream().mapToLong(table::rowsIn).sum(), notes);
   }
 
   /** Rewrites each of these fragments by itself. If it cannot, the reason is its only note. */
   public static CompactWork ofEach(TableState table, Set<Integer> fragments) {
-    GroupRewriter rewriter = GroupRewriter.choose(table);
-    return of(
-        table,
-        fragments.stream().map(List::of).toList(),
-        rewriter,
-        rewriter.obstacle(table).filter(any -> !fragments.isEmpty()).stream().toList());
+    Optional<String> obstacle = GroupRewriter.obstacle(table).filter(any -> !fragments.isEmpty());
+    return of(table, fragments.stream().map(List::of).toList(), obstacle.stream().toList());
   }
 
   @Override
@@ -58,24 +53,18 @@ public record CompactWork(
 
   @Override
   public List<Task<Result>> tasks(JobContext job) {
-    GroupRewriter how = rewriter;
-    return groups.stream()
-        .<Task<Result>>map(group -> worker -> rewrite(worker, how, group))
-        .toList();
+
+    return groups.stream().<Task<Result>>map(group -> worker -> rewrite(worker, group)).toList();
   }
 
-  private static Result rewrite(JobContext job, GroupRewriter rewriter, List<Integer> group) {
-    if (rewriter.mustLeave(job.state(), group)) {
+  private static Result rewrite(JobContext job, List<Integer> group) {
+    if (GroupRewriter.hasExternalBlobs(job.state(), group)) {
       return new Result(0, 0, null);
     }
     long rows = job.state().rowsIn(group);
-    Result result =
-        new Result(
-            group.size(),
-            rows,
-            job.execution() == Execution.DRY_RUN ? null : rewriter.rewrite(job, group));
+    Compactions.Rewritten rewritten = job.isDryRun() ? null : GroupRewriter.rewrite(job, group);
     Metrics.counter("lance-beam", "rowsRead").inc(rows);
-    return result;
+    return new Result(group.size(), rows, rewritten);
   }
 
   @Override
@@ -91,17 +80,12 @@ public record CompactWork(
 
   @Override
   public Map<String, List<String>> details(List<Result> results) {
-    return Map.of(
-        "notes",
-        Stream.concat(
-                notes.stream(),
-                results.stream()
-                    .filter(result -> result.rows() == 0)
-                    .limit(1)
-                    .map(
-                        any ->
-                            "Fragments that point to blobs outside the table were left alone, since a copy would take those in."))
-            .toList());
+    List<String> all = new ArrayList<>(notes);
+    if (results.stream().anyMatch(result -> result.rows() == 0)) {
+      all.add(
+          "Fragments that point to blobs outside the table were left alone, since a copy would take those in.");
+    }
+    return Map.of("notes", all);
   }
 
   private static List<Compactions.Rewritten> rewritten(List<Result> results) {

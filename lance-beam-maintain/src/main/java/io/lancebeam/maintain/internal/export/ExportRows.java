@@ -4,7 +4,6 @@ import com.google.common.io.CountingOutputStream;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.commit.Operation;
 import io.lancebeam.core.commit.UpdateFragments;
-import io.lancebeam.core.job.Execution;
 import io.lancebeam.core.job.JobContext;
 import io.lancebeam.core.job.Maintenance;
 import io.lancebeam.core.job.Work;
@@ -21,11 +20,15 @@ import io.lancebeam.core.table.Scan;
 import io.lancebeam.core.table.SqlText;
 import io.lancebeam.core.table.TableState;
 import io.lancebeam.core.types.Column;
+import io.lancebeam.files.parquet.ParquetWriter;
+import io.lancebeam.files.text.JsonLinesWriter;
+import io.lancebeam.files.text.SchemaFile;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
@@ -39,19 +42,20 @@ import org.jspecify.annotations.Nullable;
  * @param columns none for all
  */
 public record ExportRows(
-    String folder, FileFormat format, List<String> columns, @Nullable SqlText filter)
+    String folder, Format format, List<String> columns, @Nullable SqlText filter)
     implements Maintenance {
   private static final long MIN_FILE_BYTES = 32 << 20;
   private static final long MAX_FILE_BYTES = 512 << 20;
   private static final int USUAL_FILES = 16;
   private static final int CHUNK_BYTES = 256 << 10;
 
-  private record Exported(long rows, long bytes) implements Serializable {}
-
-  @Override
-  public String operation() {
-    return "export";
+  /** The values of the public {@code ExportFormat}. */
+  public enum Format {
+    PARQUET,
+    JSON_LINES
   }
+
+  private record Exported(long rows, long bytes) implements Serializable {}
 
   /** Any table that can be read can be exported. */
   @Override
@@ -75,7 +79,9 @@ public record ExportRows(
     Scan scan =
         new Scan(
             table.snapshot(), columns.isEmpty() ? table.columns() : table.columns(columns), filter);
-    format.check(scan.columns());
+    if (format == Format.PARQUET) {
+      ParquetWriter.check(scan.columns());
+    }
     List<LanceSource.TableSplit> splits = LanceSource.splits(scan);
     long target =
         Math.max(
@@ -98,30 +104,44 @@ public record ExportRows(
   private Exported write(JobContext job, Scan scan, List<Scan.Slice> slices, String name) {
     long[] rows = {0};
     try (ScanCursor cursor = new ScanCursor(scan, slices)) {
-      Storage.Content content =
-          out ->
-              format.write(
-                  scan.columns(),
-                  Stream.generate(
-                          () -> {
-                            ByteWriter chunk = new ByteWriter();
-                            long before = rows[0];
-                            while (chunk.size() < CHUNK_BYTES && cursor.next(chunk)) {
-                              rows[0]++;
-                            }
-                            Metrics.counter("lance-beam", "rowsRead").inc(rows[0] - before);
-                            return chunk.toArray();
-                          })
-                      .takeWhile(chunk -> chunk.length > 0)
-                      .iterator(),
-                  out);
+      Iterator<byte[]> chunks =
+          Stream.generate(
+                  () -> {
+                    ByteWriter chunk = new ByteWriter();
+                    long before = rows[0];
+                    while (chunk.size() < CHUNK_BYTES && cursor.next(chunk)) {
+                      rows[0]++;
+                    }
+                    Metrics.counter("lance-beam", "rowsRead").inc(rows[0] - before);
+                    return chunk.toArray();
+                  })
+              .takeWhile(chunk -> chunk.length > 0)
+              .iterator();
+      Storage.Content content = out -> encode(scan.columns(), chunks, out);
       long bytes =
-          job.execution() == Execution.DRY_RUN
+          job.isDryRun()
               ? sizeOf(content)
               : job.table().storage().write(folder + "/" + name, content);
       Metrics.counter("lance-beam", "filesWritten").inc();
       return new Exported(rows[0], bytes);
     }
+  }
+
+  private void encode(List<Column> schema, Iterator<byte[]> chunks, OutputStream out)
+      throws IOException {
+    if (format == Format.PARQUET) {
+      ParquetWriter.write(schema, chunks, out);
+    } else {
+      JsonLinesWriter writer = new JsonLinesWriter(schema, out);
+      while (chunks.hasNext()) {
+        writer.addAll(chunks.next());
+      }
+      writer.finish();
+    }
+  }
+
+  private String extension() {
+    return format == Format.PARQUET ? "parquet" : "jsonl";
   }
 
   private static long sizeOf(Storage.Content content) {
@@ -139,7 +159,7 @@ public record ExportRows(
     public Plan.Step describe() {
       return new Plan.Step(
           Plan.Stage.WRITE,
-          export.format.extension,
+          export.extension(),
           "%s in %d files of %s"
               .formatted(Errors.quote(Column.names(scan.columns())), files.size(), export.folder));
     }
@@ -150,7 +170,7 @@ public record ExportRows(
           "part-%0"
               + Math.max(5, Integer.toString(files.size()).length())
               + "d."
-              + export.format.extension;
+              + export.extension();
       return IntStream.range(0, files.size())
           .mapToObj(i -> task(export, scan, files.get(i), String.format(Locale.ROOT, names, i)))
           .toList();
@@ -172,7 +192,11 @@ public record ExportRows(
     @Override
     public Operation operation(JobContext job, List<Exported> results) {
       Storage storage = job.table().storage();
-      export.format.finish(scan.columns(), export.folder, storage);
+      if (export.format == Format.JSON_LINES) {
+        storage.write(
+            export.folder + "/" + SchemaFile.NAME,
+            out -> out.write(SchemaFile.toBytes(scan.columns())));
+      }
       storage.write(export.folder + "/_SUCCESS", out -> {});
       return UpdateFragments.appending(List.of()).of(List.of());
     }

@@ -14,21 +14,21 @@ import io.lancebeam.core.job.Work;
 
 /** The three jobs of a purge, each of which starts when the one before has committed. */
 public final class PurgeSteps {
-  static final String OPERATION = "purge";
+  private static final String OPERATION = "purge";
 
   private PurgeSteps() {}
 
   public static JobResult expand(JobInput input, JobOptions options) {
-    JobResult rewritten = DeferredJob.expand(input, options, new RewriteFragments());
+    JobResult rewritten = DeferredJob.expand(input, OPERATION, options, new RewriteFragments());
     if (options.execution() == Execution.DRY_RUN) {
       return rewritten;
     }
-    JobContext job = DeferredJob.context(input.pipeline(), options, OPERATION);
-    return DeferredJob.then(
-        DeferredJob.then(rewritten, "RebuildIndexes", job, RebuildIndexes::new),
-        "RemoveVersions",
-        job,
-        RemoveVersions::new);
+    JobContext job = rewritten.job();
+    JobResult rebuilt =
+        DeferredJob.after(
+            rewritten, "RebuildIndexes", job.next(OPERATION, null), RebuildIndexes::new);
+    return DeferredJob.after(
+        rebuilt, "RemoveVersions", job.next(OPERATION, null), RemoveVersions::new);
   }
 
   /**
@@ -38,10 +38,6 @@ public final class PurgeSteps {
    * @param soFar the report of the step before
    */
   private record RebuildIndexes(String soFar) implements Maintenance {
-    @Override
-    public String operation() {
-      return OPERATION;
-    }
 
     @Override
     public Work<?> plan(JobContext job) {

@@ -37,11 +37,6 @@ import java.util.stream.Stream;
  */
 record RemoveVersions(String soFar) implements Maintenance, Work<Integer> {
 
-  @Override
-  public String operation() {
-    return PurgeSteps.OPERATION;
-  }
-
   /**
    * Refuses a table on which a tag or a branch would keep what is to be erased.
    *
@@ -53,15 +48,12 @@ record RemoveVersions(String soFar) implements Maintenance, Work<Integer> {
     TableRef ref = table.table();
     List<String> holders = new ArrayList<>();
     for (Refs kind : Refs.values()) {
-      kind.list(ref).stream()
-          .filter(name -> name.branch().isEmpty() && holdsMore(ref, name.version(), keys))
-          .forEach(
-              name ->
-                  holders.add(
-                      "the "
-                          + kind.name().toLowerCase(Locale.ROOT)
-                          + " "
-                          + Errors.quote(name.name())));
+      for (Refs.Named name : kind.list(ref)) {
+        if (name.branch().isEmpty() && holdsMore(ref, name.version(), keys)) {
+          holders.add(
+              "the " + kind.name().toLowerCase(Locale.ROOT) + " " + Errors.quote(name.name()));
+        }
+      }
     }
     Errors.require(
         holders.isEmpty(),

@@ -27,10 +27,6 @@ import java.util.TreeSet;
  * too, such as the filter of another tool's delete.
  */
 record RewriteFragments() implements Maintenance {
-  @Override
-  public String operation() {
-    return PurgeSteps.OPERATION;
-  }
 
   @Override
   public Work<?> plan(JobContext job) {
@@ -51,7 +47,8 @@ record RewriteFragments() implements Maintenance {
             .filter(fragment -> !stale.contains(fragment.id()))
             .flatMap(fragment -> fragment.files().stream())
             .map(file -> "data/" + file.path()));
-    Rebuild.check(table);
+    // This refuses an index that cannot be built again, before anything is changed.
+    var unused = Rebuild.all(table);
     Scanners.check(new Scan(table.snapshot(), table.columns(), null));
     CompactWork copies = CompactWork.ofEach(table, stale);
     Errors.require(

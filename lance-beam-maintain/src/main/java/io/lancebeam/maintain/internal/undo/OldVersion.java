@@ -32,7 +32,9 @@ record OldVersion(Snapshot snapshot) implements Serializable {
             });
   }
 
-  /** A sentence if a cleanup has taken the version, and so may be about to take its files. */
+  /**
+   * Gives the reason for a conflict if a cleanup has removed the version, since its files go next.
+   */
   Optional<String> validate() {
     return Manifests.locate(snapshot.table(), snapshot.version()).isPresent()
         ? Optional.empty()

@@ -11,7 +11,6 @@ import io.lancebeam.core.lance.DataFiles;
 import io.lancebeam.core.lance.DeletionFiles;
 import io.lancebeam.core.lance.LanceOperation;
 import io.lancebeam.core.lance.Reverts;
-import io.lancebeam.core.report.Plan;
 import io.lancebeam.core.table.Access;
 import io.lancebeam.core.table.NewFile;
 import io.lancebeam.core.table.TableState;
@@ -21,15 +20,6 @@ import java.util.function.Predicate;
 
 /** Makes a new version that is an earlier one again: its rows, columns, indexes and properties. */
 public record RestoreVersion(long version) implements Maintenance {
-  @Override
-  public String operation() {
-    return "restore";
-  }
-
-  @Override
-  public String parameters() {
-    return Long.toString(version);
-  }
 
   @Override
   public Work<?> plan(JobContext job) {
@@ -39,30 +29,19 @@ public record RestoreVersion(long version) implements Maintenance {
     List<NewFile> files =
         DataFiles.own(old.snapshot(), Predicate.not(job.state().dataFiles()::contains));
     old.checkFiles(files, action);
-    DeletionFiles.missing(old.snapshot())
-        .ifPresent(
-            fragment -> {
-              throw Errors.invalid(
-                  "Cannot %s: the deletion file of its fragment %s is missing; a cleanup may have removed it.",
-                  action, fragment);
-            });
-    return new Restoring(old, files, version == job.pin().version());
+    Optional<?> fragment = DeletionFiles.missing(old.snapshot());
+    if (fragment.isPresent()) {
+      throw Errors.invalid(
+          "Cannot %s: the deletion file of its fragment %s is missing; a cleanup may have removed it.",
+          action, fragment.get());
+    }
+    return Work.committing(
+        "the table becomes as it was in version " + version,
+        pinned -> new Restoring(old, files, version == pinned.pin().version()));
   }
 
   private record Restoring(OldVersion old, List<NewFile> files, boolean isEmpty)
-      implements Work<String>, Operation {
-    @Override
-    public Plan.Step describe() {
-      return new Plan.Step(
-          Plan.Stage.WRITE,
-          "nothing",
-          "the table becomes as it was in version " + old.snapshot().version());
-    }
-
-    @Override
-    public Operation operation(JobContext job, List<String> none) {
-      return this;
-    }
+      implements Operation {
 
     /** Lance would discard what another writer commits meanwhile. */
     @Override

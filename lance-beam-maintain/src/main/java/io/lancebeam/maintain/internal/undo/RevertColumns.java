@@ -26,6 +26,7 @@ import io.lancebeam.core.types.BeamTypes;
 import io.lancebeam.core.types.Column;
 import io.lancebeam.core.types.Kind;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -63,7 +64,8 @@ record RevertColumns(OldVersion before, Snapshot made, List<ColumnChange> change
   }
 
   /**
-   * The columns that share a check with a changed one. The old values met it only beside theirs.
+   * The columns that share a check with a changed one. The old values are known to pass that check
+   * only together with the values that these columns had then.
    */
   private Set<String> checkedWithChanges() {
     TableState table = OpenTable.shared(made).state();
@@ -92,16 +94,13 @@ record RevertColumns(OldVersion before, Snapshot made, List<ColumnChange> change
   @Override
   public List<NewFile> files() {
     TableState old = before.state();
-    Set<String> paths =
-        changes.stream()
-            .flatMap(
-                change ->
-                    Stream.ofNullable(change.before())
-                        .flatMap(
-                            column ->
-                                change.fragments().stream()
-                                    .flatMap(id -> old.fragment(id).pathsOf(column).stream())))
-            .collect(Collectors.toSet());
+    Set<String> paths = new HashSet<>();
+    for (ColumnChange change : changes) {
+      TableColumn column = change.before();
+      if (column != null) {
+        change.fragments().forEach(id -> paths.addAll(old.fragment(id).pathsOf(column)));
+      }
+    }
     return DataFiles.own(before.snapshot(), paths::contains);
   }
 
@@ -120,29 +119,21 @@ record RevertColumns(OldVersion before, Snapshot made, List<ColumnChange> change
                 .toList(),
             List.of(),
             Constraints.NONE));
-    return before
-        .validate()
-        .or(
-            () ->
-                going.stream()
-                    .filter(name -> hasLaterValues(base, base.column(name)))
-                    .findFirst()
-                    .map(
-                        name ->
-                            "Rows that were added since have values in the column "
-                                + Errors.quote(name)
-                                + "; to lose those too, drop it with alter."))
-        .or(
-            () ->
-                new AlterSchema(
-                        new SchemaChange(List.of(), Map.of(), going, List.of(), Constraints.NONE),
-                        List.of())
-                    .emptiedFragment(base)
-                    .map(
-                        fragment ->
-                            "Fragment "
-                                + fragment.id()
-                                + " now holds only columns that would go."));
+    SchemaChange drop = new SchemaChange(List.of(), Map.of(), going, List.of(), Constraints.NONE);
+    Optional<String> removed = before.validate();
+    if (removed.isPresent()) {
+      return removed;
+    }
+    for (String name : going) {
+      if (hasLaterValues(base, base.column(name))) {
+        return Optional.of(
+            "Rows that were added since have values in the column %s; to lose those too, drop it with alter."
+                .formatted(Errors.quote(name)));
+      }
+    }
+    return new AlterSchema(drop, List.of())
+        .emptiedFragment(base)
+        .map(fragment -> "Fragment " + fragment.id() + " now holds only columns that would go.");
   }
 
   private boolean hasLaterValues(TableState base, TableColumn column) {

@@ -34,13 +34,9 @@ public record UndoRows(long version, List<String> key) implements Serializable {
     Optional<TableRef> table =
         options.table().find().filter(any -> input.rows().isEmpty() && version > 1);
     if (table.filter(this::changedRows).isEmpty()) {
-      return DeferredJob.expand(input, options, new UndoVersion(version));
+      return DeferredJob.expand(input, "undo", options, new UndoVersion(version));
     }
-    return Job.expand(
-        input,
-        "undo",
-        options.withParameters(new UndoVersion(version).parameters()),
-        job -> expand(job, options));
+    return Job.expand(input, "undo", options, job -> expand(job, options));
   }
 
   private boolean changedRows(TableRef table) {

@@ -2,14 +2,12 @@ package io.lancebeam.maintain.internal.undo;
 
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.catalog.TableName;
-import io.lancebeam.core.commit.Operation;
 import io.lancebeam.core.commit.Versions;
 import io.lancebeam.core.job.JobContext;
 import io.lancebeam.core.job.Maintenance;
 import io.lancebeam.core.job.Work;
 import io.lancebeam.core.lance.OpenTable;
 import io.lancebeam.core.lance.workaround.Transactions;
-import io.lancebeam.core.report.Plan;
 import io.lancebeam.core.table.ColumnChange;
 import io.lancebeam.core.table.FragmentState;
 import io.lancebeam.core.table.Snapshot;
@@ -21,16 +19,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Takes back what one version did to columns, and keeps all that came later. */
-public record UndoVersion(long version) implements Maintenance {
-  @Override
-  public String operation() {
-    return "undo";
-  }
-
-  @Override
-  public String parameters() {
-    return Long.toString(version);
-  }
+record UndoVersion(long version) implements Maintenance {
 
   @Override
   public Work<?> plan(JobContext job) {
@@ -75,8 +64,11 @@ public record UndoVersion(long version) implements Maintenance {
                   Transactions.UNKNOWN,
                   advice.formatted(action, reason, version - 1));
             });
-    return new Undoing(
-        before, made, revert.changes().stream().flatMap(ColumnChange::names).distinct().toList());
+    List<String> columns =
+        revert.changes().stream().flatMap(ColumnChange::names).distinct().toList();
+    return Work.committing(
+        "%s go back to version %d".formatted(Errors.quote(columns), version - 1),
+        any -> new RevertColumns(before, made));
   }
 
   private void checkOnlyColumnsChange(TableState before, TableState after, String action) {
@@ -102,21 +94,5 @@ public record UndoVersion(long version) implements Maintenance {
   static Map<Integer, String> deletions(TableState table) {
     return table.fragments().values().stream()
         .collect(Collectors.toMap(FragmentState::id, FragmentState::deletions));
-  }
-
-  private record Undoing(OldVersion before, Snapshot made, List<String> columns)
-      implements Work<String> {
-    @Override
-    public Plan.Step describe() {
-      return new Plan.Step(
-          Plan.Stage.WRITE,
-          "nothing",
-          "%s go back to version %d".formatted(Errors.quote(columns), before.snapshot().version()));
-    }
-
-    @Override
-    public Operation operation(JobContext job, List<String> none) {
-      return new RevertColumns(before, made);
-    }
   }
 }
