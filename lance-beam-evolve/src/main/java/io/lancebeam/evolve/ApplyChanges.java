@@ -1,5 +1,6 @@
 package io.lancebeam.evolve;
 
+import com.google.auto.value.AutoBuilder;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.job.JobInput;
 import io.lancebeam.core.job.JobResult;
@@ -26,11 +27,10 @@ import org.joda.time.Duration;
  * <p>Each event has the whole row. For each key, the event with the greatest sequence counts. The
  * table keeps the sequence of each row, and remembers that of each delete.
  */
-public final class ApplyChanges extends KeyedTransform<ApplyChanges> {
+public final class ApplyChanges extends KeyedWriteTransform<ApplyChanges> {
   private static final long serialVersionUID = 1L;
   private static final java.time.Duration DEFAULT_MEMORY = java.time.Duration.ofDays(30);
 
-  private final SourceJob job;
   private final ChangeFeed feed;
 
   ApplyChanges(LanceTable table) {
@@ -40,7 +40,7 @@ public final class ApplyChanges extends KeyedTransform<ApplyChanges> {
   }
 
   private ApplyChanges(SourceJob job, ChangeFeed feed) {
-    this.job = job;
+    super(job);
     this.feed = feed;
   }
 
@@ -49,28 +49,14 @@ public final class ApplyChanges extends KeyedTransform<ApplyChanges> {
    * have them too.
    */
   public ApplyChanges withSequence(String... columns) {
-    return new ApplyChanges(
-        job,
-        new ChangeFeed(
-            Column.checkNames(Arrays.asList(columns), "the sequence"),
-            feed.deleteIf(),
-            feed.columns(),
-            feed.rewrite(),
-            feed.memory()));
+    return with(feed().sequence(Column.checkNames(Arrays.asList(columns), "the sequence")));
   }
 
   /**
    * An event is a delete if this SQL condition is true. It names each column as {@code source.c}.
    */
   public ApplyChanges deletingIf(String condition) {
-    return new ApplyChanges(
-        job,
-        new ChangeFeed(
-            feed.sequence(),
-            new SqlText(condition).text(),
-            feed.columns(),
-            feed.rewrite(),
-            feed.memory()));
+    return with(feed().deleteIf(new SqlText(condition).text()));
   }
 
   /**
@@ -78,26 +64,12 @@ public final class ApplyChanges extends KeyedTransform<ApplyChanges> {
    * source and the table share.
    */
   public ApplyChanges withColumns(String... columns) {
-    return new ApplyChanges(
-        job,
-        new ChangeFeed(
-            feed.sequence(),
-            feed.deleteIf(),
-            Column.checkNames(Arrays.asList(columns), "the columns to write"),
-            feed.rewrite(),
-            feed.memory()));
+    return with(feed().columns(Column.checkNames(Arrays.asList(columns), "the columns to write")));
   }
 
   /** How updated rows are stored: {@link Rewrite#AUTO} by default. */
   public ApplyChanges withRewrite(Rewrite rewrite) {
-    return new ApplyChanges(
-        job,
-        new ChangeFeed(
-            feed.sequence(),
-            feed.deleteIf(),
-            feed.columns(),
-            RewriteMode.valueOf(rewrite.name()),
-            feed.memory()));
+    return with(feed().rewrite(RewriteMode.valueOf(rewrite.name())));
   }
 
   /**
@@ -109,34 +81,30 @@ public final class ApplyChanges extends KeyedTransform<ApplyChanges> {
         time.getMillis() > 0,
         "Deletes must be remembered for 1 ms or more, but the time is %s.",
         time);
-    return new ApplyChanges(
-        job,
-        new ChangeFeed(
-            feed.sequence(),
-            feed.deleteIf(),
-            feed.columns(),
-            feed.rewrite(),
-            java.time.Duration.ofMillis(time.getMillis())));
+    return with(feed().memory(java.time.Duration.ofMillis(time.getMillis())));
   }
 
-  /** See {@link UpdateTransform#withAbsentAsNull}. */
-  public ApplyChanges withAbsentAsNull() {
-    return with(job.withAbsentAsNull());
+  @AutoBuilder(ofClass = ChangeFeed.class)
+  interface FeedBuilder {
+    FeedBuilder sequence(List<String> columns);
+
+    FeedBuilder deleteIf(String condition);
+
+    FeedBuilder columns(List<String> columns);
+
+    FeedBuilder rewrite(RewriteMode rewrite);
+
+    FeedBuilder memory(java.time.Duration time);
+
+    ChangeFeed build();
   }
 
-  /** See {@link UpdateTransform#withSchemaEvolution}. */
-  public ApplyChanges withSchemaEvolution() {
-    return with(job.withSchemaEvolution());
+  private FeedBuilder feed() {
+    return new AutoBuilder_ApplyChanges_FeedBuilder(feed);
   }
 
-  /** See {@link UpdateTransform#recomputing}. */
-  public ApplyChanges recomputing(LanceEvolve.ComputeColumns columns) {
-    return with(job.withRecomputation(columns.inMergeInto(options().table())));
-  }
-
-  @Override
-  SourceJob job() {
-    return job;
+  private ApplyChanges with(FeedBuilder changed) {
+    return new ApplyChanges(job, changed.build());
   }
 
   @Override

@@ -30,28 +30,22 @@ public abstract class CallPolicy implements Serializable {
 
   /** One call at a time on each worker, with no time limit, no rate limit and nothing retried. */
   public static CallPolicy create() {
-    return new AutoValue_CallPolicy.Builder()
-        .setRetried(List.of())
-        .setAttempts(8)
-        .setFirstBackoff(Duration.millis(100))
-        .setMaxBackoff(Duration.standardSeconds(30))
-        .setTimeout(Duration.ZERO)
-        .setInFlight(1)
-        .setPerSecond(0)
-        .build();
+    Duration greatest = Duration.standardSeconds(30);
+    return new AutoValue_CallPolicy(
+        new CallLimits(List.of(), 8, Duration.millis(100), greatest, Duration.ZERO, 1, 0));
   }
 
   /** Also retries a call that throws this type, or an exception with it among its causes. */
   public CallPolicy retryingOn(Class<? extends Exception> type) {
-    List<Class<? extends Exception>> types = new ArrayList<>(retried());
+    List<Class<? extends Exception>> types = new ArrayList<>(limits().retried());
     types.add(type);
-    return toBuilder().setRetried(List.copyOf(types)).build();
+    return with(limits().toBuilder().retried(List.copyOf(types)));
   }
 
   /** How often a call is tried in all before its rows are bad: 8 by default. */
   public CallPolicy withMaxAttempts(int attempts) {
     Errors.require(attempts >= 1, "The attempts must be 1 or more, but are %s.", attempts);
-    return toBuilder().setAttempts(attempts).build();
+    return with(limits().toBuilder().attempts(attempts));
   }
 
   /**
@@ -64,7 +58,7 @@ public abstract class CallPolicy implements Serializable {
         "The backoff must be 1 ms or more, and no more than its greatest, but is %s and %s.",
         first,
         greatest);
-    return toBuilder().setFirstBackoff(first).setMaxBackoff(greatest).build();
+    return with(limits().toBuilder().firstBackoff(first).maxBackoff(greatest));
   }
 
   /**
@@ -73,7 +67,7 @@ public abstract class CallPolicy implements Serializable {
   public CallPolicy withTimeout(Duration timeout) {
     Errors.require(
         timeout.getMillis() > 0, "The time limit must be 1 ms or more, but is %s.", timeout);
-    return toBuilder().setTimeout(timeout).build();
+    return with(limits().toBuilder().timeout(timeout));
   }
 
   /** The most calls at once in one worker's JVM, over all its threads: 1 to 1,024. */
@@ -83,52 +77,18 @@ public abstract class CallPolicy implements Serializable {
         "The calls in flight must be from 1 to %s, but are %s.",
         MAX_IN_FLIGHT,
         calls);
-    return toBuilder().setInFlight(calls).build();
+    return with(limits().toBuilder().inFlight(calls));
   }
 
   /** The most attempts in a second in one worker's JVM. Divide a service's quota by the workers. */
   public CallPolicy withRateLimit(double perSecond) {
     Errors.require(perSecond > 0, "The rate limit must be above 0, but is %s.", perSecond);
-    return toBuilder().setPerSecond(perSecond).build();
+    return with(limits().toBuilder().perSecond(perSecond));
   }
 
-  CallLimits limits() {
-    return new CallLimits(
-        retried(), attempts(), firstBackoff(), maxBackoff(), timeout(), inFlight(), perSecond());
+  private static CallPolicy with(CallLimits.Builder limits) {
+    return new AutoValue_CallPolicy(limits.build());
   }
 
-  abstract List<Class<? extends Exception>> retried();
-
-  abstract int attempts();
-
-  abstract Duration firstBackoff();
-
-  abstract Duration maxBackoff();
-
-  abstract Duration timeout();
-
-  abstract int inFlight();
-
-  abstract double perSecond();
-
-  abstract Builder toBuilder();
-
-  @AutoValue.Builder
-  abstract static class Builder {
-    abstract Builder setRetried(List<Class<? extends Exception>> types);
-
-    abstract Builder setAttempts(int attempts);
-
-    abstract Builder setFirstBackoff(Duration wait);
-
-    abstract Builder setMaxBackoff(Duration wait);
-
-    abstract Builder setTimeout(Duration timeout);
-
-    abstract Builder setInFlight(int calls);
-
-    abstract Builder setPerSecond(double attempts);
-
-    abstract CallPolicy build();
-  }
+  abstract CallLimits limits();
 }

@@ -29,11 +29,10 @@ import org.jspecify.annotations.Nullable;
 public final class DeleteRows extends KeyedTransform<DeleteRows> {
   private static final long serialVersionUID = 1L;
 
-  private final SourceJob job;
   private final @Nullable SqlText filter;
 
   DeleteRows(SourceJob job, @Nullable SqlText filter) {
-    this.job = job;
+    super(job);
     this.filter = filter;
   }
 
@@ -50,26 +49,19 @@ public final class DeleteRows extends KeyedTransform<DeleteRows> {
       Errors.require(
           input.rows().isEmpty()
               && !job.hasSourceOptions()
-              && job.options().triggeringFrequency() == null,
+              && options().triggeringFrequency() == null,
           "The delete from table %s has both a filter (`where`) and a source, or options for one. Give one of them, or use a merge, whose delete clause has a condition.",
-          job.options().table());
+          options().table());
       return Job.expand(
-          input,
-          "delete",
-          job.options().describedBy(filter.text()),
-          new DeleteWhere(filter)::expand);
+          input, "delete", options().describedBy(filter.text()), new DeleteWhere(filter)::expand);
     }
     Errors.require(
         !job.matching().tableKeys().isEmpty(),
         "The delete from table %s has neither a filter (`where`) nor a source with a key (`from` and `matchingOn`). To delete every row, give the filter true.",
-        job.options().table());
-    Merge merge =
-        new Merge(
-            "delete",
-            List.of(Clause.of(Clause.Action.DELETE, Clause.ALWAYS)),
-            ColumnTarget.Mode.UPDATE,
-            RewriteMode.COLUMNS);
-    return job.expand(input, merge);
+        options().table());
+    List<Clause> clauses = List.of(Clause.of(Clause.Action.DELETE, Clause.ALWAYS));
+    return job.expand(
+        input, new Merge("delete", clauses, ColumnTarget.Mode.UPDATE, RewriteMode.COLUMNS));
   }
 
   @Override
@@ -78,11 +70,6 @@ public final class DeleteRows extends KeyedTransform<DeleteRows> {
     display
         .add(DisplayData.item("operation", "delete"))
         .addIfNotNull(DisplayData.item("filter", filter == null ? null : filter.text()));
-  }
-
-  @Override
-  SourceJob job() {
-    return job;
   }
 
   @Override

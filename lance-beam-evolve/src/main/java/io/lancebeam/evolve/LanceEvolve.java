@@ -1,6 +1,7 @@
 package io.lancebeam.evolve;
 
-import com.google.auto.value.AutoValue;
+import static java.util.Objects.requireNonNull;
+
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.Maps;
 import io.lancebeam.core.catalog.TableName;
@@ -16,9 +17,8 @@ import io.lancebeam.evolve.internal.alter.Alteration;
 import io.lancebeam.evolve.internal.checkpoint.Checkpoints;
 import io.lancebeam.evolve.internal.compute.Computation;
 import io.lancebeam.evolve.internal.compute.ComputeJob;
-import io.lancebeam.evolve.internal.compute.Definition;
+import io.lancebeam.evolve.internal.compute.ComputePlanner;
 import io.lancebeam.evolve.internal.compute.Recomputation;
-import io.lancebeam.evolve.internal.compute.RowChoice;
 import io.lancebeam.evolve.internal.fragment.ColumnTarget.Mode;
 import io.lancebeam.evolve.internal.fragment.RewriteMode;
 import io.lancebeam.evolve.internal.merge.AddColumns;
@@ -33,8 +33,6 @@ import io.lancebeam.io.LanceTable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.annotations.Internal;
@@ -76,10 +74,7 @@ public final class LanceEvolve {
 
   /** Adds columns, which must not exist. Rows that get no value hold NULL. */
   public static WriteColumns addColumns(LanceTable table, String... columns) {
-    return WriteColumns.of(
-        table,
-        WriteColumns.Action.ADD,
-        Column.checkNames(Arrays.asList(columns), "the columns to add"));
+    return WriteColumns.of(table, Action.ADD, names(columns, "the columns to add"));
   }
 
   /**
@@ -87,10 +82,7 @@ public final class LanceEvolve {
    * stored. If no value changes, nothing is committed.
    */
   public static WriteColumns updateColumns(LanceTable table, String... columns) {
-    return WriteColumns.of(
-        table,
-        WriteColumns.Action.UPDATE,
-        Column.checkNames(Arrays.asList(columns), "the columns to update"));
+    return WriteColumns.of(table, Action.UPDATE, names(columns, "the columns to update"));
   }
 
   /**
@@ -98,12 +90,8 @@ public final class LanceEvolve {
    * none, with their key and these columns. With no columns named, it takes all of the source's.
    */
   public static WriteColumns upsert(LanceTable table, String... columns) {
-    return WriteColumns.of(
-        table,
-        WriteColumns.Action.UPSERT,
-        columns.length == 0
-            ? List.of()
-            : Column.checkNames(Arrays.asList(columns), "the columns to upsert"));
+    List<String> names = columns.length == 0 ? List.of() : names(columns, "the columns to upsert");
+    return WriteColumns.of(table, Action.UPSERT, names);
   }
 
   /** Updates, deletes and inserts rows by a source's, with a condition for each. */
@@ -138,19 +126,30 @@ public final class LanceEvolve {
    */
   @Internal
   public static ComputeColumns computeColumnsWith(LanceTable table, Computation computation) {
-    return ComputeColumns.builder(table, computation).build();
+    return new ComputeColumns(ComputeJob.builder(table.name(), computation).build());
   }
 
   /** Adds or refreshes a column with a SQL expression, such as {@code price * 1.2}. */
   public static ComputeColumns computeColumn(LanceTable table, String column, String expression) {
-    return ComputeColumns.builder(table, new Computation.Sql(new SqlText(expression)))
-        .setNames(Column.checkNames(List.of(column), "the column to compute"))
-        .build();
+    return new ComputeColumns(
+        ComputeJob.builder(table.name(), new Computation.Sql(new SqlText(expression)))
+            .names(Column.checkNames(List.of(column), "the column to compute"))
+            .build());
   }
 
   /** Changes a table's schema or properties. */
   public static Alter alter(LanceTable table) {
     return new Alter(JobOptions.of(table.name()), Alteration.NONE);
+  }
+
+  private static List<String> names(String[] columns, String what) {
+    return Column.checkNames(Arrays.asList(columns), what);
+  }
+
+  private enum Action {
+    ADD,
+    UPDATE,
+    UPSERT
   }
 
   /**
@@ -164,51 +163,55 @@ public final class LanceEvolve {
    * narrower floats. A key that the table repeats gives each of its rows the value. A key that the
    * source repeats with different values fails the job. The input is consumed once.
    */
-  @AutoValue
-  public abstract static class WriteColumns extends UpdateTransform<WriteColumns> {
+  public static final class WriteColumns extends UpdateTransform<WriteColumns> {
     private static final long serialVersionUID = 1L;
 
-    WriteColumns() {}
+    private final Action action;
+    private final List<String> names;
+    private final Map<String, Type> types;
+    private final Mode mode;
+    private final @Nullable Rewrite rewrite;
 
-    enum Action {
-      ADD,
-      UPDATE,
-      UPSERT
+    private WriteColumns(
+        SourceJob job,
+        Action action,
+        List<String> names,
+        Map<String, Type> types,
+        Mode mode,
+        @Nullable Rewrite rewrite) {
+      super(job);
+      this.action = action;
+      this.names = names;
+      this.types = types;
+      this.mode = mode;
+      this.rewrite = rewrite;
     }
 
     private static WriteColumns of(LanceTable table, Action action, List<String> names) {
-      return new AutoValue_LanceEvolve_WriteColumns.Builder()
-          .setJob(SourceJob.on(table.name()))
-          .setAction(action)
-          .setMode(Mode.UPDATE)
-          .setNames(names)
-          .setTypes(Map.of())
-          .build();
+      return new WriteColumns(
+          SourceJob.on(table.name()), action, names, Map.of(), Mode.UPDATE, null);
     }
 
     /** Gives an added column this type, in place of its input's. */
     public WriteColumns withColumnType(String column, ColumnType type) {
       Errors.require(
-          action() == Action.ADD,
+          action == Action.ADD,
           "An update writes the type that column %s has. Leave `withColumnType` out; to change the type, widen it with alter.",
           Errors.quote(column));
-      return toBuilder().setTypes(Maps.with(types(), column, type.type())).build();
+      return new WriteColumns(
+          job, action, names, Maps.with(types, column, type.type()), mode, rewrite);
     }
 
     @Override
     public WriteColumns withAbsentAsNull() {
-      Errors.require(
-          action() != Action.ADD,
-          "`withAbsentAsNull` is for columns that exist. Use `updateColumns`.");
+      requireExistingColumns("`withAbsentAsNull`");
       return super.withAbsentAsNull();
     }
 
     /** Updates only the values that are NULL in the table. */
     public WriteColumns onlyWhereNull() {
-      Errors.require(
-          action() != Action.ADD,
-          "`onlyWhereNull` is for columns that exist. Use `updateColumns`.");
-      return toBuilder().setMode(Mode.FILL).build();
+      requireExistingColumns("`onlyWhereNull`");
+      return new WriteColumns(job, action, names, types, Mode.FILL, rewrite);
     }
 
     /**
@@ -217,9 +220,13 @@ public final class LanceEvolve {
      * their addresses.
      */
     public WriteColumns withRewrite(Rewrite rewrite) {
+      requireExistingColumns("`withRewrite`");
+      return new WriteColumns(job, action, names, types, mode, requireNonNull(rewrite));
+    }
+
+    private void requireExistingColumns(String option) {
       Errors.require(
-          action() != Action.ADD, "`withRewrite` is for columns that exist. Use `updateColumns`.");
-      return toBuilder().setRewrite(rewrite).build();
+          action != Action.ADD, "%s is for columns that exist. Use `updateColumns`.", option);
     }
 
     /**
@@ -228,92 +235,54 @@ public final class LanceEvolve {
      * from the branch that is written. The commit is validated against that version.
      */
     public WriteColumns withAddressesFromVersion(long version) {
-      return with(job().withOptions(options -> options.withBaseVersion(version)));
+      return with(job.withOptions(options -> options.withBaseVersion(version)));
     }
 
     @Override
     public WriteColumns withTriggeringFrequency(Duration frequency) {
       Errors.require(
-          action() != Action.ADD,
+          action != Action.ADD,
           "A stream (`withTriggeringFrequency`) cannot add columns. Add them with alter, and use `updateColumns`.");
       return super.withTriggeringFrequency(frequency);
     }
 
     @Override
     protected JobResult plan(JobInput input) {
-      for (String name : action() == Action.UPSERT ? names() : List.<String>of()) {
+      for (String name : action == Action.UPSERT ? names : List.<String>of()) {
         Errors.require(
-            !job().matching().tableKeys().contains(name),
+            !job.matching().tableKeys().contains(name),
             "Column %s is the key of the upsert into table %s. Name only the other columns.",
             Errors.quote(name),
-            job().options().table());
+            options().table());
       }
       // A checkpoint of moved rows is lost when any column changes, and one of columns is not.
       boolean auto =
-          job().options().streams(input)
-              || (action() == Action.UPSERT && job().checkpoint() == null);
-      return job().expand(input, statement(auto ? Rewrite.AUTO : Rewrite.COLUMNS));
+          options().streams(input) || (action == Action.UPSERT && job.checkpoint() == null);
+      return job.expand(input, statement(auto ? Rewrite.AUTO : Rewrite.COLUMNS));
     }
 
     @Override
-    WriteColumns with(SourceJob job) {
-      return toBuilder().setJob(job).build();
+    WriteColumns with(SourceJob changed) {
+      return new WriteColumns(changed, action, names, types, mode, rewrite);
     }
 
     private Statement statement(Rewrite byDefault) {
-      Clause update = Clause.writing(Clause.Action.UPDATE, names());
-      RewriteMode rewrite =
-          RewriteMode.valueOf(Objects.requireNonNullElse(rewrite(), byDefault).name());
-      return switch (action()) {
-        case ADD -> new AddColumns(names(), types());
-        case UPDATE -> new Merge("update-columns", List.of(update), mode(), rewrite);
-        case UPSERT ->
-            new Merge(
-                "upsert",
-                List.of(update, Clause.writing(Clause.Action.INSERT, names())),
-                mode(),
-                rewrite);
+      Clause update = Clause.writing(Clause.Action.UPDATE, names);
+      Clause insert = Clause.writing(Clause.Action.INSERT, names);
+      RewriteMode stored = RewriteMode.valueOf((rewrite == null ? byDefault : rewrite).name());
+      return switch (action) {
+        case ADD -> new AddColumns(names, types);
+        case UPDATE -> new Merge("update-columns", List.of(update), mode, stored);
+        case UPSERT -> new Merge("upsert", List.of(update, insert), mode, stored);
       };
     }
 
     @Override
     public void populateDisplayData(DisplayData.Builder display) {
-      job().populate(display);
+      job.populate(display);
       display
           .add(DisplayData.item("operation", statement(Rewrite.COLUMNS).operation()))
-          .add(DisplayData.item("columns", names().toString()));
-    }
-
-    @Override
-    abstract SourceJob job();
-
-    abstract @Nullable Rewrite rewrite();
-
-    abstract Mode mode();
-
-    abstract Action action();
-
-    abstract List<String> names();
-
-    abstract Map<String, Type> types();
-
-    abstract Builder toBuilder();
-
-    @AutoValue.Builder
-    abstract static class Builder {
-      abstract Builder setJob(SourceJob job);
-
-      abstract Builder setRewrite(Rewrite rewrite);
-
-      abstract Builder setMode(Mode mode);
-
-      abstract Builder setAction(Action action);
-
-      abstract Builder setNames(List<String> names);
-
-      abstract Builder setTypes(Map<String, Type> types);
-
-      abstract WriteColumns build();
+          .add(DisplayData.item("columns", names.toString()));
     }
   }
 
@@ -331,15 +300,21 @@ public final class LanceEvolve {
    * <p>The function sees each chosen live row once, unless the runner retries a task or a batch
    * fails. By default the first bad row fails the job, which names its address.
    */
-  @AutoValue
-  public abstract static class ComputeColumns extends CommitTransform<PBegin, ComputeColumns> {
+  public static final class ComputeColumns extends CommitTransform<PBegin, ComputeColumns> {
     private static final long serialVersionUID = 1L;
 
-    ComputeColumns() {}
+    private final ComputeJob job;
+
+    private ComputeColumns(ComputeJob job) {
+      Errors.require(
+          !job.onlyNull() || job.version() == null,
+          "Give `onlyWhereNull` or `onlyWhereStale`, not both. A row that has never been computed is stale.");
+      this.job = job;
+    }
 
     private static ComputeColumns of(
         LanceTable table, ColumnFunction function, Computation computation) {
-      ComputeColumns transform = builder(table, computation).build();
+      ComputeColumns transform = computeColumnsWith(table, computation);
       // Sorted, since a map's own order may differ between a run and its rerun.
       for (Map.Entry<String, ColumnType> output : new TreeMap<>(function.outputs()).entrySet()) {
         transform = transform.withOutput(output.getKey(), output.getValue());
@@ -347,46 +322,35 @@ public final class LanceEvolve {
       return transform;
     }
 
-    private static Builder builder(LanceTable table, Computation computation) {
-      return new AutoValue_LanceEvolve_ComputeColumns.Builder()
-          .setOptions(JobOptions.of(table.name()))
-          .setComputation(computation)
-          .setNames(List.of())
-          .setOutputs(Map.of())
-          .setChoice(RowChoice.ALL)
-          .setSkipsConflicts(false)
-          .setBadRecordColumns(List.of())
-          .setBadRows(BadRowPolicy.NONE)
-          .setBatchRows(0)
-          .setPartRows(0);
+    private static ComputeColumns with(ComputeJob.Builder job) {
+      return new ComputeColumns(job.build());
     }
 
     /** The columns that the function gets, in this order. {@code _rowaddr} may be among them. */
     public ComputeColumns withInputs(String... columns) {
-      return toBuilder().setInputs(Column.checkNames(Arrays.asList(columns), "the inputs")).build();
+      return with(job.toBuilder().inputs(names(columns, "the inputs")));
     }
 
     /** Names an output, and its type if it is added. A column that exists keeps its own type. */
     public ComputeColumns withOutput(String column, ColumnType type) {
       Errors.require(
-          computation().expression().isEmpty() || names().contains(column),
+          job.callsFunction() || job.names().contains(column),
           "The expression computes %s, not %s.",
-          Errors.quote(names()),
+          Errors.quote(job.names()),
           Errors.quote(column));
-      return toBuilder()
-          .setNames(Stream.concat(names().stream(), Stream.of(column)).distinct().toList())
-          .setOutputs(Maps.with(outputs(), column, type.type()))
-          .build();
+      List<String> names =
+          Stream.concat(job.names().stream(), Stream.of(column)).distinct().toList();
+      return with(job.toBuilder().names(names).types(Maps.with(job.types(), column, type.type())));
     }
 
     /** Computes only the rows for which this SQL condition holds. */
     public ComputeColumns withFilter(String condition) {
-      return toBuilder().setChoice(choice().where(new SqlText(condition))).build();
+      return with(job.toBuilder().filter(new SqlText(condition)));
     }
 
     /** Computes only the rows in which an output is NULL, and fills just those NULLs. */
     public ComputeColumns onlyWhereNull() {
-      return toBuilder().setChoice(choice().whereNull()).build();
+      return with(job.toBuilder().onlyNull(true));
     }
 
     /**
@@ -401,12 +365,12 @@ public final class LanceEvolve {
       Errors.require(
           !version.isBlank(),
           "The version for `onlyWhereStale` is empty. Give one such as \"v1\".");
-      return toBuilder().setChoice(choice().whereStale(version)).build();
+      return with(job.toBuilder().version(version));
     }
 
     /** As {@link #onlyWhereStale(String)} for an expression, whose text is its version. */
     public ComputeColumns onlyWhereStale() {
-      return toBuilder().setChoice(choice().whereStale("")).build();
+      return with(job.toBuilder().version(""));
     }
 
     /**
@@ -415,7 +379,8 @@ public final class LanceEvolve {
      * again while its report has {@link io.lancebeam.io.WriteReport#getRowsRemaining}.
      */
     public ComputeColumns withRowLimit(long rows) {
-      return toBuilder().setChoice(choice().limitedTo(rows)).build();
+      Errors.require(rows >= 1, "The row limit must be 1 or more, but is %s.", rows);
+      return with(job.toBuilder().rowLimit(rows));
     }
 
     /**
@@ -424,29 +389,25 @@ public final class LanceEvolve {
      * the rest.
      */
     public ComputeColumns skipConflicts() {
-      return toBuilder().setSkipsConflicts(true).build();
+      return with(job.toBuilder().skipsConflicts(true));
     }
 
     /** Calls the function with retries, a time limit or a rate limit, or several times at once. */
     public ComputeColumns withCallPolicy(CallPolicy policy) {
       Errors.require(
-          computation().expression().isEmpty(),
-          "An expression calls no service. Leave `withCallPolicy` out.");
-      return toBuilder().setCalls(policy).build();
+          job.callsFunction(), "An expression calls no service. Leave `withCallPolicy` out.");
+      return with(job.toBuilder().calls(policy.limits()));
     }
 
     /** Puts these columns, such as the key, into the JSON of each {@link BadRecord}, uncut. */
     public ComputeColumns withBadRecordColumns(String... columns) {
-      return toBuilder()
-          .setBadRecordColumns(
-              Column.checkNames(Arrays.asList(columns), "the columns of bad records"))
-          .build();
+      return with(job.toBuilder().badRecordColumns(names(columns, "the columns of bad records")));
     }
 
     /** Reads at most this many rows for each call of a batch function: 1,024 by default. */
     public ComputeColumns withBatchSize(int rows) {
       Errors.require(rows >= 1, "The batch size must be 1 or more, but is %s.", rows);
-      return toBuilder().setBatchRows(rows).build();
+      return with(job.toBuilder().batchRows(rows));
     }
 
     /**
@@ -456,7 +417,7 @@ public final class LanceEvolve {
      */
     public ComputeColumns withRowsPerTask(long rows) {
       Errors.require(rows >= 1, "The rows per task must be 1 or more, but are %s.", rows);
-      return toBuilder().setPartRows(rows).build();
+      return with(job.toBuilder().partRows(rows));
     }
 
     /**
@@ -466,12 +427,12 @@ public final class LanceEvolve {
      * @param functionVersion any text that changes whenever the function's results do
      */
     public ComputeColumns withCheckpoints(String location, String functionVersion) {
-      return toBuilder().setCheckpoint(new Checkpoints.Request(location, functionVersion)).build();
+      return with(job.toBuilder().checkpoint(new Checkpoints.Request(location, functionVersion)));
     }
 
     /** Sends bad rows to the handler. They stay NULL or unchanged, and the report counts them. */
     public ComputeColumns withErrorHandler(ErrorHandler<BadRecord, ?> handler) {
-      return toBuilder().setBadRows(badRows().withHandler(handler)).build();
+      return with(job.toBuilder().badRows(job.badRows().withHandler(handler)));
     }
 
     /**
@@ -479,7 +440,7 @@ public final class LanceEvolve {
      * JSON Lines.
      */
     public ComputeColumns withBadRowsTo(String folder) {
-      return toBuilder().setBadRows(badRows().withFolder(folder)).build();
+      return with(job.toBuilder().badRows(job.badRows().withFolder(folder)));
     }
 
     /**
@@ -489,12 +450,12 @@ public final class LanceEvolve {
      * tried again.
      */
     public ComputeColumns withMaxBadRowShare(double share) {
-      return toBuilder().setBadRows(badRows().withMaxShare(share)).build();
+      return with(job.toBuilder().badRows(job.badRows().withMaxShare(share)));
     }
 
     @Override
     protected JobResult plan(JobInput input) {
-      return job().expand(input);
+      return ComputePlanner.expand(input, job);
     }
 
     /**
@@ -504,20 +465,7 @@ public final class LanceEvolve {
      */
     @Internal
     public ComputeJob job() {
-      return new ComputeJob(
-          options(),
-          definition(),
-          skipsConflicts(),
-          Optional.ofNullable(calls()).map(CallPolicy::limits),
-          batchRows(),
-          partRows(),
-          Optional.ofNullable(checkpoint()),
-          badRows(),
-          badRecordColumns());
-    }
-
-    private Definition definition() {
-      return new Definition(computation(), names(), outputs(), inputs(), choice());
+      return job;
     }
 
     /** This computation as a part of a merge into a table. */
@@ -528,93 +476,37 @@ public final class LanceEvolve {
           options().table(),
           table);
       Errors.require(
-          choice().filter() == null
-              && !choice().onlyNull()
-              && choice().limit() == 0
-              && !skipsConflicts()
-              && checkpoint() == null
-              && badRows().equals(BadRowPolicy.NONE)
-              && badRecordColumns().isEmpty()
-              && partRows() == 0
+          job.filter() == null
+              && !job.onlyNull()
+              && job.rowLimit() == 0
+              && !job.skipsConflicts()
+              && job.checkpoint() == null
+              && job.badRows().equals(BadRowPolicy.NONE)
+              && job.badRecordColumns().isEmpty()
+              && job.partRows() == 0
               && options().equals(JobOptions.of(table)),
           "`recomputing` computes every row that is inserted or whose inputs change. Give its columns only `withInputs`, `withOutput`, `onlyWhereStale`, `withBatchSize` and `withCallPolicy`.");
-      CallPolicy calls = calls();
-      return new Recomputation(definition(), calls == null ? null : calls.limits(), batchRows());
+      return new Recomputation(job);
     }
 
     @Override
     public void populateDisplayData(DisplayData.Builder display) {
-      SqlText filter = choice().filter();
+      SqlText filter = job.filter();
       options().populate(display);
       display
-          .add(DisplayData.item("columns", names().toString()))
-          .add(DisplayData.item("function", computation().name()))
+          .add(DisplayData.item("columns", job.names().toString()))
+          .add(DisplayData.item("function", job.computation().name()))
           .addIfNotNull(DisplayData.item("filter", filter == null ? null : filter.text()));
     }
 
     @Override
     protected ComputeColumns withOptions(JobOptions options) {
-      return toBuilder().setOptions(options).build();
+      return with(job.toBuilder().options(options));
     }
 
     @Override
-    protected abstract JobOptions options();
-
-    abstract Computation computation();
-
-    abstract List<String> names();
-
-    abstract Map<String, Type> outputs();
-
-    abstract @Nullable List<String> inputs();
-
-    abstract RowChoice choice();
-
-    abstract boolean skipsConflicts();
-
-    abstract @Nullable CallPolicy calls();
-
-    abstract List<String> badRecordColumns();
-
-    abstract int batchRows();
-
-    abstract long partRows();
-
-    abstract Checkpoints.@Nullable Request checkpoint();
-
-    abstract BadRowPolicy badRows();
-
-    abstract Builder toBuilder();
-
-    @AutoValue.Builder
-    abstract static class Builder {
-      abstract Builder setOptions(JobOptions options);
-
-      abstract Builder setComputation(Computation computation);
-
-      abstract Builder setNames(List<String> names);
-
-      abstract Builder setOutputs(Map<String, Type> outputs);
-
-      abstract Builder setInputs(List<String> inputs);
-
-      abstract Builder setChoice(RowChoice choice);
-
-      abstract Builder setSkipsConflicts(boolean skips);
-
-      abstract Builder setCalls(CallPolicy policy);
-
-      abstract Builder setBadRecordColumns(List<String> columns);
-
-      abstract Builder setBatchRows(int rows);
-
-      abstract Builder setPartRows(long rows);
-
-      abstract Builder setCheckpoint(Checkpoints.Request request);
-
-      abstract Builder setBadRows(BadRowPolicy policy);
-
-      abstract ComputeColumns build();
+    protected JobOptions options() {
+      return job.options();
     }
   }
 

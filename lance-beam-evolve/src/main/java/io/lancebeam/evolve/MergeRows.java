@@ -47,7 +47,6 @@ public final class MergeRows extends UpdateTransform<MergeRows> {
    */
   public static final String ALL_COLUMNS = "*";
 
-  private final SourceJob job;
   private final List<Clause> clauses;
   private final Rewrite rewrite;
   private final boolean skipsDeletes;
@@ -57,7 +56,7 @@ public final class MergeRows extends UpdateTransform<MergeRows> {
   }
 
   private MergeRows(SourceJob job, List<Clause> clauses, Rewrite rewrite, boolean skipsDeletes) {
-    this.job = job;
+    super(job);
     this.clauses = clauses;
     this.rewrite = rewrite;
     this.skipsDeletes = skipsDeletes;
@@ -152,23 +151,13 @@ public final class MergeRows extends UpdateTransform<MergeRows> {
       Clause.Action action, String condition, Map<String, String> assignments, String... columns) {
     List<String> named = new ArrayList<>(Arrays.asList(columns));
     boolean all = named.remove(ALL_COLUMNS) || (named.isEmpty() && assignments.isEmpty());
-    return with(
-        new Clause(
-            action,
-            condition,
-            all ? Clause.Others.SHARED : Clause.Others.NONE,
-            named,
-            assignments));
+    Clause.Others others = all ? Clause.Others.SHARED : Clause.Others.NONE;
+    return with(new Clause(action, condition, others, named, assignments));
   }
 
   private MergeRows with(Clause clause) {
     return new MergeRows(
         job, Stream.concat(clauses.stream(), Stream.of(clause)).toList(), rewrite, skipsDeletes);
-  }
-
-  @Override
-  SourceJob job() {
-    return job;
   }
 
   @Override
@@ -181,7 +170,7 @@ public final class MergeRows extends UpdateTransform<MergeRows> {
     Errors.require(
         !job.matching().tableKeys().isEmpty(),
         "The merge into table %s has no key. Name it with `matchingOn`.",
-        job.options().table());
+        options().table());
     List<Clause> all = skipsDeletes ? Merge.skippingDeletes(clauses) : clauses;
     return job.expand(
         input,

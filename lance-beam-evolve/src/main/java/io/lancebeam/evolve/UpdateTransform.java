@@ -1,5 +1,6 @@
 package io.lancebeam.evolve;
 
+import io.lancebeam.evolve.internal.merge.SourceJob;
 import java.util.List;
 
 /**
@@ -10,10 +11,12 @@ import java.util.List;
  *
  * @param <T> the transform's own type, which each option returns
  */
-public abstract class UpdateTransform<T extends UpdateTransform<T>> extends KeyedTransform<T> {
+public abstract class UpdateTransform<T extends UpdateTransform<T>> extends KeyedWriteTransform<T> {
   private static final long serialVersionUID = 1L;
 
-  UpdateTransform() {}
+  UpdateTransform(SourceJob job) {
+    super(job);
+  }
 
   /**
    * Of the rows with one key, keeps that with the greatest value of these columns, the first of
@@ -21,43 +24,12 @@ public abstract class UpdateTransform<T extends UpdateTransform<T>> extends Keye
    * stays if its value is greater.
    */
   public T keepingGreatest(String... columns) {
-    return with(job().withMatching(matching -> matching.keepingGreatest(columns)));
-  }
-
-  /**
-   * Also computes columns, in the same commit, for the rows that are inserted and those whose
-   * inputs change. So no version has a text with the vector of another text.
-   *
-   * <pre>{@code
-   * edits.apply(LanceEvolve.upsert(docs).matchingOn("id").recomputing(
-   *     LanceEvolve.computeColumns(docs, embed).withInputs("text").withOutput("vec", vector(384))));
-   * }</pre>
-   *
-   * @param columns they must exist. A row on which their function fails ends the job
-   */
-  public T recomputing(LanceEvolve.ComputeColumns columns) {
-    return with(job().withRecomputation(columns.inMergeInto(options().table())));
-  }
-
-  /**
-   * Adds the source's columns that the table lacks, in the job's own commit. They are NULL in the
-   * other rows.
-   */
-  public T withSchemaEvolution() {
-    return with(job().withSchemaEvolution());
+    return with(job.withMatching(matching -> matching.keepingGreatest(columns)));
   }
 
   /** Commits only if at least this share of the table's rows match: 0 (the default) to 1. */
   public T withMinimumCoverage(double share) {
-    return with(job().withMinimumCoverage(share));
-  }
-
-  /**
-   * Writes NULL where a file, a JSON object or a struct lacks a column or field that is updated.
-   * Otherwise that fails the job, since it may also mean that the stored value stays.
-   */
-  public T withAbsentAsNull() {
-    return with(job().withAbsentAsNull());
+    return with(job.withMinimumCoverage(share));
   }
 
   /**
@@ -65,7 +37,7 @@ public abstract class UpdateTransform<T extends UpdateTransform<T>> extends Keye
    * not read them itself. Another writer's change to one of them is then a conflict.
    */
   public T withColumnsRead(String... columns) {
-    return with(job().withReads(List.of(columns)));
+    return with(job.withReads(List.of(columns)));
   }
 
   /**
@@ -75,6 +47,6 @@ public abstract class UpdateTransform<T extends UpdateTransform<T>> extends Keye
    * @param sourceVersion any text; change it to ignore earlier checkpoints
    */
   public T withCheckpoints(String location, String sourceVersion) {
-    return with(job().withCheckpoints(location, sourceVersion));
+    return with(job.withCheckpoints(location, sourceVersion));
   }
 }

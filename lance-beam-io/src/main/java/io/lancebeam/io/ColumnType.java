@@ -1,10 +1,10 @@
 package io.lancebeam.io;
 
+import com.google.auto.value.AutoValue;
 import io.lancebeam.core.types.Type;
 import io.lancebeam.core.types.TypeText;
 import java.io.Serializable;
 import org.apache.beam.sdk.annotations.Internal;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The exact type of a column, for what Beam's types cannot say: a vector's length, float16, a blob.
@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  *       large_list<T>}, {@code map<K, V>}, {@code struct<x: T, `other name`: T not null>}
  * </ul>
  */
-public final class ColumnType implements Serializable {
+@AutoValue
+public abstract class ColumnType implements Serializable {
   private static final long serialVersionUID = 1L;
 
   /** Text. */
@@ -52,11 +53,7 @@ public final class ColumnType implements Serializable {
   /** Bytes that are loaded on request only: blob v2 from format 2.2 on, blob v1 before. */
   public static final ColumnType BLOB = parse("blob");
 
-  private final Type type;
-
-  private ColumnType(Type type) {
-    this.type = type;
-  }
+  ColumnType() {}
 
   /**
    * Reads the text form.
@@ -64,7 +61,7 @@ public final class ColumnType implements Serializable {
    * @throws InvalidInputException if the text is no type
    */
   public static ColumnType parse(String text) {
-    return new ColumnType(TypeText.parse(text));
+    return new AutoValue_ColumnType(TypeText.parse(text));
   }
 
   /** Exactly this many 32-bit floats, which Lance can build a vector index on. */
@@ -78,23 +75,11 @@ public final class ColumnType implements Serializable {
    * @hidden
    */
   @Internal
-  public Type type() {
-    return type;
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof ColumnType that && type.equals(that.type);
-  }
-
-  @Override
-  public int hashCode() {
-    return type.hashCode();
-  }
+  public abstract Type type();
 
   /** The text form, which {@link #parse} reads. */
   @Override
-  public String toString() {
-    return type.toString();
+  public final String toString() {
+    return type().toString();
   }
 }

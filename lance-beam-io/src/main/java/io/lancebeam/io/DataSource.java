@@ -1,13 +1,21 @@
 package io.lancebeam.io;
 
+import com.google.auto.value.AutoBuilder;
 import com.google.auto.value.AutoValue;
 import io.lancebeam.core.Maps;
+import io.lancebeam.core.catalog.TableName;
+import io.lancebeam.core.job.Chunks;
+import io.lancebeam.core.job.PipelineContext;
+import io.lancebeam.core.source.OpenSource;
+import io.lancebeam.core.source.SourceRequest;
 import io.lancebeam.core.table.SqlText;
+import io.lancebeam.core.types.BeamTypes;
 import io.lancebeam.core.types.Column;
 import io.lancebeam.core.types.Type;
 import io.lancebeam.files.text.TextOptions;
 import io.lancebeam.io.internal.datasource.Detection.SourceFormat;
 import io.lancebeam.io.internal.datasource.SourceSpec;
+import io.lancebeam.io.internal.read.ReadRows;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -68,24 +76,19 @@ public abstract class DataSource implements Serializable {
 
   private static DataSource of(LanceTable location, @Nullable SourceFormat format) {
     return new AutoValue_DataSource(
-        location, format, Map.of(), new TextOptions(Map.of()), null, Map.of());
+        new SourceSpec(
+            location.name(), format, Map.of(), new TextOptions(Map.of()), null, Map.of()));
   }
 
   /** Reaches the source with these options: see {@link LanceTable#withStorageOptions}. */
   public DataSource withStorageOptions(Map<String, String> options) {
-    return new AutoValue_DataSource(
-        location().withStorageOptions(options),
-        format(),
-        types(),
-        textOptions(),
-        filter(),
-        computed());
+    return with(
+        builder().location(LanceTable.of(spec().location()).withStorageOptions(options).name()));
   }
 
   /** Reads only the rows for which this SQL condition holds. */
   public DataSource withFilter(String condition) {
-    return new AutoValue_DataSource(
-        location(), format(), types(), textOptions(), new SqlText(condition), computed());
+    return with(builder().filter(new SqlText(condition)));
   }
 
   /**
@@ -93,16 +96,8 @@ public abstract class DataSource implements Serializable {
    * before.sku)}. Expressions and the filter see the columns as they are stored.
    */
   public DataSource withColumn(String column, String expression) {
-    return new AutoValue_DataSource(
-        location(),
-        format(),
-        types(),
-        textOptions(),
-        filter(),
-        Maps.with(
-            computed(),
-            Column.checkNames(List.of(column), "the computed column").get(0),
-            new SqlText(expression)));
+    String name = Column.checkNames(List.of(column), "the computed column").get(0);
+    return with(builder().computed(Maps.with(spec().computed(), name, new SqlText(expression))));
   }
 
   /**
@@ -110,7 +105,17 @@ public abstract class DataSource implements Serializable {
    * p.apply(DataSource.csv("tags.csv").read())}.
    */
   public PTransform<PBegin, PCollection<Row>> read() {
-    return new ReadSource(spec());
+    return PTransform.compose("ReadSource", this::expand);
+  }
+
+  private PCollection<Row> expand(PBegin input) {
+    PipelineContext tables = PipelineContext.of(input.getPipeline());
+    OpenSource open = spec().open(tables, new SourceRequest(List.of(), Map.of()));
+    return ReadRows.toRows(
+        PipelineContext.graph(input).add(Chunks.read("Read", open.splits(), toString())),
+        "ToRows",
+        open.columns(),
+        BeamTypes.toSchema(open.columns()));
   }
 
   /**
@@ -118,13 +123,7 @@ public abstract class DataSource implements Serializable {
    * printed as text; all else converts without loss or fails the job.
    */
   public DataSource withType(String column, ColumnType type) {
-    return new AutoValue_DataSource(
-        location(),
-        format(),
-        Maps.with(types(), column, type.type()),
-        textOptions(),
-        filter(),
-        computed());
+    return with(builder().types(Maps.with(spec().types(), column, type.type())));
   }
 
   /**
@@ -133,13 +132,8 @@ public abstract class DataSource implements Serializable {
    * bytes} or {@code nullText}.
    */
   public DataSource withOption(String key, String value) {
-    return new AutoValue_DataSource(
-        location(),
-        format(),
-        types(),
-        new TextOptions(Maps.with(textOptions().values(), key, value)),
-        filter(),
-        computed());
+    Map<String, String> values = Maps.with(spec().textOptions().values(), key, value);
+    return with(builder().textOptions(new TextOptions(values)));
   }
 
   /**
@@ -148,26 +142,36 @@ public abstract class DataSource implements Serializable {
    * @hidden
    */
   @Internal
-  public SourceSpec spec() {
-    return new SourceSpec(
-        location().name(), format(), types(), textOptions(), filter(), computed());
+  public abstract SourceSpec spec();
+
+  @AutoBuilder(ofClass = SourceSpec.class)
+  interface Builder {
+    Builder location(TableName location);
+
+    Builder format(SourceFormat format);
+
+    Builder types(Map<String, Type> types);
+
+    Builder textOptions(TextOptions options);
+
+    Builder filter(SqlText filter);
+
+    Builder computed(Map<String, SqlText> columns);
+
+    SourceSpec build();
   }
 
-  abstract LanceTable location();
+  private Builder builder() {
+    return new AutoBuilder_DataSource_Builder(spec());
+  }
 
-  abstract @Nullable SourceFormat format();
-
-  abstract Map<String, Type> types();
-
-  abstract TextOptions textOptions();
-
-  abstract @Nullable SqlText filter();
-
-  abstract Map<String, SqlText> computed();
+  private static DataSource with(Builder changed) {
+    return new AutoValue_DataSource(changed.build());
+  }
 
   /** The source's location, with no storage options. */
   @Override
   public final String toString() {
-    return location().toString();
+    return spec().toString();
   }
 }

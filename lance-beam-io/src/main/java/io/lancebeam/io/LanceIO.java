@@ -28,17 +28,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.display.DisplayData;
-import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
-import org.apache.beam.sdk.transforms.errorhandling.ErrorHandler;
 import org.apache.beam.sdk.values.PBegin;
 import org.apache.beam.sdk.values.PCollection;
-import org.apache.beam.sdk.values.PInput;
 import org.apache.beam.sdk.values.Row;
-import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,7 +55,12 @@ public final class LanceIO {
 
   /** Reads all columns of all rows. */
   public static Read read(LanceTable table) {
-    return readBuilder(table).setWithAddress(false).build();
+    return new AutoValue_LanceIO_Read.Builder()
+        .setTable(table)
+        .setWithAddress(false)
+        .setBlobBytes(List.of())
+        .setLimit(0)
+        .build();
   }
 
   /**
@@ -67,16 +69,12 @@ public final class LanceIO {
    * that it was read from.
    */
   public static Read readWithRowAddress(LanceTable table) {
-    return readBuilder(table).setWithAddress(true).build();
+    return read(table).toBuilder().setWithAddress(true).build();
   }
 
   /** Reads how the rows of one version differ from those of an earlier one, once or as a stream. */
   public static ReadChanges readChanges(LanceTable table) {
     return ReadChanges.of(table);
-  }
-
-  private static Read.Builder readBuilder(LanceTable table) {
-    return new AutoValue_LanceIO_Read.Builder().setTable(table).setBlobBytes(List.of()).setLimit(0);
   }
 
   /** Creates a table from a {@code PCollection} with a schema, or from a {@link DataSource}. */
@@ -118,12 +116,11 @@ public final class LanceIO {
 
     /** Reads these columns, in this order. With none, only the addresses are read. */
     public Read withColumns(String... columns) {
-      return toBuilder()
-          .setColumns(
-              columns.length == 0
-                  ? List.of()
-                  : Column.checkNames(Arrays.asList(columns), "the columns to read"))
-          .build();
+      List<String> names =
+          columns.length == 0
+              ? List.of()
+              : Column.checkNames(Arrays.asList(columns), "the columns to read");
+      return toBuilder().setColumns(names).build();
     }
 
     /**
@@ -270,12 +267,12 @@ public final class LanceIO {
    * }</pre>
    */
   @AutoValue
-  public abstract static class Write extends CommitTransform<PInput, Write> {
+  public abstract static class Write extends SourceTransform<Write> {
     private static final long serialVersionUID = 1L;
 
     Write() {}
 
-    /** Takes the rows from files or a table. Apply the transform to the pipeline then. */
+    @Override
     public Write from(DataSource source) {
       return toBuilder().setSource(source).build();
     }
@@ -311,15 +308,6 @@ public final class LanceIO {
       return toBuilder().setTypes(Maps.with(types(), column, type.type())).build();
     }
 
-    /**
-     * Accepts an unbounded input, and commits it in batches, each at most this long after its first
-     * row came. Every element takes effect exactly once, and each batch gives a report. A bounded
-     * input still makes one commit. The first batch of a stream may create the table.
-     */
-    public Write withTriggeringFrequency(Duration frequency) {
-      return toBuilder().setOptions(options().withTriggeringFrequency(frequency)).build();
-    }
-
     /** Gives a new table stable row ids, which its rows keep when they move. */
     public Write withStableRowIds() {
       return toBuilder().setStableRowIds(true).build();
@@ -333,32 +321,9 @@ public final class LanceIO {
       return toBuilder().setEvolvesSchema(true).build();
     }
 
-    /**
-     * Sends the source's bad rows to the handler, and goes on without them. A row is bad if it
-     * cannot be read, or if a value does not fit its column.
-     */
-    public Write withErrorHandler(ErrorHandler<BadRecord, ?> handler) {
-      return withBadRows(badRows().withHandler(handler));
-    }
-
-    /**
-     * As {@link #withErrorHandler}, but writes each bad row's place and cause into a folder, as
-     * JSON Lines.
-     */
-    public Write withBadRowsTo(String folder) {
-      return withBadRows(badRows().withFolder(folder));
-    }
-
-    /**
-     * Commits only if at most this share of the source's rows is bad. By default the job fails if
-     * all are, or over a tenth of 100 or more. A stream has no limit.
-     */
-    public Write withMaxBadRowShare(double share) {
-      return withBadRows(badRows().withMaxShare(share));
-    }
-
-    private Write withBadRows(BadRowPolicy policy) {
-      return toBuilder().setBadRows(policy).build();
+    @Override
+    protected Write withBadRows(UnaryOperator<BadRowPolicy> change) {
+      return toBuilder().setBadRows(change.apply(badRows())).build();
     }
 
     @Override
@@ -387,17 +352,14 @@ public final class LanceIO {
             mode() != WriteMode.OVERWRITE,
             "A stream cannot overwrite %s, since each batch would replace the one before. Append to it instead.",
             job.context().table());
-        return new AppendStream(
-                stages,
-                mode() == WriteMode.APPEND
-                    ? AppendStream.WhenAbsent.FAIL
-                    : mode() == WriteMode.CREATE
-                        ? AppendStream.WhenAbsent.CREATE_NEW
-                        : AppendStream.WhenAbsent.CREATE)
-            .expand(
-                job,
-                options(),
-                Input.ofStream(input, source, "LanceIO.write").selecting(columns()));
+        AppendStream.WhenAbsent whenAbsent =
+            switch (mode()) {
+              case APPEND -> AppendStream.WhenAbsent.FAIL;
+              case CREATE -> AppendStream.WhenAbsent.CREATE_NEW;
+              default -> AppendStream.WhenAbsent.CREATE;
+            };
+        Input.Opener rows = Input.ofStream(input, source, "LanceIO.write").selecting(columns());
+        return new AppendStream(stages, whenAbsent).expand(job, options(), rows);
       }
       Input.Opener from = Input.opener(input, source, "LanceIO.write").selecting(columns());
       return job.commit(

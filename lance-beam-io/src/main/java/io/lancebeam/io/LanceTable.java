@@ -1,5 +1,6 @@
 package io.lancebeam.io;
 
+import com.google.auto.value.AutoValue;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.catalog.TableName;
 import io.lancebeam.core.lance.OpenTable;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.beam.sdk.annotations.Internal;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Names a Lance table. It is an immutable value, and opens nothing until it is used.
@@ -26,23 +26,27 @@ import org.jspecify.annotations.Nullable;
  * <p>A pipeline pins the table's newest version when it first uses the table; all its reads and
  * writes share that pin. A table at a version or tag is a snapshot of its own, and is read-only.
  */
-public final class LanceTable implements Serializable {
+@AutoValue
+public abstract class LanceTable implements Serializable {
   private static final long serialVersionUID = 1L;
 
-  private final TableName name;
+  LanceTable() {}
 
-  private LanceTable(TableName name) {
+  static LanceTable of(TableName name) {
     Errors.require(
         name.version() == 0 || name.tag().isEmpty(), "Give %s a version or a tag, not both.", name);
-    this.name = name;
+    return new AutoValue_LanceTable(name);
+  }
+
+  private LanceTable with(Storage storage, String branch, String tag, long version) {
+    return of(new TableName(name().location(), name().namespace(), storage, branch, tag, version));
   }
 
   /**
    * The table in a local folder, or at an {@code s3://}, {@code gs://} or {@code az://} location.
    */
   public static LanceTable at(String location) {
-    return new LanceTable(
-        new TableName(Storage.normalize(location), null, Storage.AMBIENT, "", "", 0));
+    return of(new TableName(Storage.normalize(location), null, Storage.AMBIENT, "", "", 0));
   }
 
   /**
@@ -57,7 +61,7 @@ public final class LanceTable implements Serializable {
     Errors.require(!id.isEmpty(), "A table in a namespace needs an id.");
     NamespaceTable namespace =
         new NamespaceTable(implementation, new Storage(properties), List.copyOf(id));
-    return new LanceTable(new TableName("", namespace, Storage.AMBIENT, "", "", 0));
+    return of(new TableName("", namespace, Storage.AMBIENT, "", "", 0));
   }
 
   /**
@@ -69,30 +73,19 @@ public final class LanceTable implements Serializable {
    * itself goes to a cluster only with {@link LanceOptions#setLanceAllowSecretsInJob}.
    */
   public LanceTable withStorageOptions(Map<String, String> options) {
-    return new LanceTable(
-        new TableName(
-            name.location(),
-            name.namespace(),
-            new Storage(options),
-            name.branch(),
-            name.tag(),
-            name.version()));
+    return with(new Storage(options), name().branch(), name().tag(), name().version());
   }
 
   /** The table as it was at a version, from 1 on. */
   public LanceTable atVersion(long version) {
-    Errors.require(version >= 1, "A version of %s must be 1 or more, but is %s.", name, version);
-    return new LanceTable(
-        new TableName(
-            name.location(), name.namespace(), name.storage(), name.branch(), name.tag(), version));
+    Errors.require(version >= 1, "A version of %s must be 1 or more, but is %s.", name(), version);
+    return with(name().storage(), name().branch(), name().tag(), version);
   }
 
   /** The table as it was at the version that a tag names. */
   public LanceTable atTag(String tag) {
-    Errors.require(!tag.isBlank(), "A tag of %s must not be empty.", name);
-    return new LanceTable(
-        new TableName(
-            name.location(), name.namespace(), name.storage(), name.branch(), tag, name.version()));
+    Errors.require(!tag.isBlank(), "A tag of %s must not be empty.", name());
+    return with(name().storage(), name().branch(), tag, name().version());
   }
 
   /** An existing branch of the table, to read or write; {@code main} is the default. */
@@ -101,15 +94,9 @@ public final class LanceTable implements Serializable {
         branch.matches("[\\p{L}\\p{N}._-]+(/[\\p{L}\\p{N}._-]+)*") && !branch.contains(".."),
         "%s cannot name a branch of %s. Use letters, digits, '.', '_', '-' and '/'.",
         Errors.quote(branch),
-        name);
-    return new LanceTable(
-        new TableName(
-            name.location(),
-            name.namespace(),
-            name.storage(),
-            branch.equals("main") ? "" : branch,
-            name.tag(),
-            name.version()));
+        name());
+    return with(
+        name().storage(), branch.equals("main") ? "" : branch, name().tag(), name().version());
   }
 
   /**
@@ -118,8 +105,8 @@ public final class LanceTable implements Serializable {
    * @throws InvalidInputException if there is no such table
    */
   public List<TableVersion> history() {
-    TableRef table = name.locate();
-    Optional<Snapshot> named = name.namedVersion(table);
+    TableRef table = name().locate();
+    Optional<Snapshot> named = name().namedVersion(table);
     List<Transactions.Entry> versions =
         Transactions.history(
             named.map(Snapshot::table).orElse(table),
@@ -137,23 +124,11 @@ public final class LanceTable implements Serializable {
    * @hidden
    */
   @Internal
-  public TableName name() {
-    return name;
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof LanceTable that && name.equals(that.name);
-  }
-
-  @Override
-  public int hashCode() {
-    return name.hashCode();
-  }
+  public abstract TableName name();
 
   /** The table's name, with no storage options. */
   @Override
-  public String toString() {
-    return name.toString();
+  public final String toString() {
+    return name().toString();
   }
 }

@@ -1,6 +1,6 @@
 package io.lancebeam.evolve.internal.alter;
 
-import com.google.auto.value.AutoValue;
+import com.google.auto.value.AutoBuilder;
 import com.google.common.collect.Maps;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.commit.AlterSchema;
@@ -32,76 +32,57 @@ import java.util.stream.Stream;
 /**
  * A change of a table's schema, constraints or properties. Columns go by the names they have before
  * it, and a field of a struct by its path.
+ *
+ * @param nullable for each column that it changes, whether that may hold NULL afterwards
  */
-@AutoValue
-public abstract class Alteration implements Serializable {
+public record Alteration(
+    Map<String, Type> added,
+    Map<String, String> renamed,
+    List<String> dropped,
+    Map<String, Type> widened,
+    Map<String, Boolean> nullable,
+    Map<String, SqlText> checks,
+    List<String> droppedChecks,
+    Map<String, String> properties)
+    implements Serializable {
   public static final Alteration NONE =
-      new AutoValue_Alteration.Builder()
-          .added(Map.of())
-          .renamed(Map.of())
-          .dropped(List.of())
-          .widened(Map.of())
-          .nullable(Map.of())
-          .checks(Map.of())
-          .droppedChecks(List.of())
-          .properties(Map.of())
-          .build();
+      new Alteration(
+          Map.of(), Map.of(), List.of(), Map.of(), Map.of(), Map.of(), List.of(), Map.of());
 
-  public abstract Map<String, Type> added();
-
-  public abstract Map<String, String> renamed();
-
-  public abstract List<String> dropped();
-
-  public abstract Map<String, Type> widened();
-
-  /** For each column that it changes, whether that may hold NULL afterwards. */
-  public abstract Map<String, Boolean> nullable();
-
-  public abstract Map<String, SqlText> checks();
-
-  public abstract List<String> droppedChecks();
-
-  public abstract Map<String, String> properties();
-
-  public abstract Builder toBuilder();
+  public Builder toBuilder() {
+    return new AutoBuilder_Alteration_Builder(this);
+  }
 
   /** Sets the parts of an alteration. */
-  @AutoValue.Builder
-  public abstract static class Builder {
-    public abstract Builder added(Map<String, Type> added);
+  @AutoBuilder
+  public interface Builder {
+    Builder added(Map<String, Type> added);
 
-    public abstract Builder renamed(Map<String, String> renamed);
+    Builder renamed(Map<String, String> renamed);
 
-    public abstract Builder dropped(List<String> dropped);
+    Builder dropped(List<String> dropped);
 
-    public abstract Builder widened(Map<String, Type> widened);
+    Builder widened(Map<String, Type> widened);
 
-    public abstract Builder nullable(Map<String, Boolean> nullable);
+    Builder nullable(Map<String, Boolean> nullable);
 
-    public abstract Builder checks(Map<String, SqlText> checks);
+    Builder checks(Map<String, SqlText> checks);
 
-    public abstract Builder droppedChecks(List<String> names);
+    Builder droppedChecks(List<String> names);
 
-    public abstract Builder properties(Map<String, String> properties);
+    Builder properties(Map<String, String> properties);
 
-    public abstract Alteration build();
+    Alteration build();
   }
 
   /** What tells it from another alteration. */
   public String parameters() {
-    return Stream.of(
-                added(),
-                renamed(),
-                widened(),
-                nullable(),
-                Maps.transformValues(checks(), SqlText::text),
-                properties())
+    Map<String, String> conditions = Maps.transformValues(checks, SqlText::text);
+    return Stream.of(added, renamed, widened, nullable, conditions, properties)
             .map(changes -> new TreeMap<String, Object>(changes).toString())
             .toList()
-            .toString()
-        + dropped()
-        + droppedChecks();
+        + dropped.toString()
+        + droppedChecks;
   }
 
   public JobResult expand(Job job) {
@@ -111,10 +92,10 @@ public abstract class Alteration implements Serializable {
         "The alteration of %s changes nothing. Add, rename, drop or widen a column, change a constraint, or set a property.",
         table.table());
     if (toBuilder().properties(Map.of()).build().equals(NONE)) {
-      return job.commit(JobPlan.of(Commit.of(SetProperties.of(properties()))));
+      return job.commit(JobPlan.of(Commit.of(SetProperties.of(properties))));
     }
     Errors.require(
-        properties().isEmpty(),
+        properties.isEmpty(),
         "Lance cannot change the columns and the properties of %s in one commit. Alter them in two jobs.",
         table.table());
     SchemaChange change = new SchemaChanges(table, this).validated();
@@ -137,10 +118,7 @@ public abstract class Alteration implements Serializable {
           FragmentTask.onAll(
               "Write", job.context(), fragment -> writer.write(fragment, SortedRows::none)));
     }
-    return job.commit(
-        new JobPlan(
-            steps,
-            Flow.union("AllFiles", results),
-            commit.validating(total -> TaskResult.of(total.files()))));
+    Commit filesOnly = commit.validating(total -> TaskResult.of(total.files()));
+    return job.commit(new JobPlan(steps, Flow.union("AllFiles", results), filesOnly));
   }
 }

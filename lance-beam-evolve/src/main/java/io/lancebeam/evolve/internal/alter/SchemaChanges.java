@@ -1,11 +1,14 @@
 package io.lancebeam.evolve.internal.alter;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.commit.AlterSchema;
 import io.lancebeam.core.lance.Schemas;
 import io.lancebeam.core.table.Check;
 import io.lancebeam.core.table.Constraints;
 import io.lancebeam.core.table.Format;
+import io.lancebeam.core.table.FragmentState;
 import io.lancebeam.core.table.SchemaChange;
 import io.lancebeam.core.table.TableColumn;
 import io.lancebeam.core.table.TableState;
@@ -18,7 +21,6 @@ import io.lancebeam.core.types.Type;
 import io.lancebeam.evolve.internal.compute.Fingerprint;
 import io.lancebeam.evolve.internal.fragment.NewFields;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.beam.vendor.guava.v32_1_2_jre.com.google.common.collect.Iterables;
 
 /** Validates an alteration against its table. */
 record SchemaChanges(TableState table, Alteration wanted) {
@@ -33,38 +36,28 @@ record SchemaChanges(TableState table, Alteration wanted) {
     NewFields fields = new NewFields(table);
     Map<String, String> renamed = new LinkedHashMap<>();
     wanted.renamed().forEach((path, name) -> renamed.put(path, newName(path, name)));
-    // An output's fingerprints go with it.
-    List<String> dropped =
-        Stream.concat(
-                wanted.dropped().stream(),
-                wanted.dropped().stream().flatMap(path -> fingerprintOf(path).stream()))
-            .toList();
-    Map.copyOf(renamed)
-        .forEach(
-            (path, name) ->
-                fingerprintOf(path)
-                    .ifPresent(column -> renamed.put(column, Fingerprint.columnOf(name))));
-    Stream.of(renamed.keySet(), wanted.dropped(), wanted.widened().keySet())
-        .flatMap(Collection::stream)
-        .forEach(
-            path -> {
-              FieldPath field = table.field(path);
-              if (!field.isColumn()) {
-                fields.checkFieldsChange(
-                    new FieldPath(
-                        field.column(), field.steps().subList(0, field.steps().size() - 1)),
-                    path);
-              }
-            });
+    // An output's fingerprints are renamed or dropped with it.
+    for (String path : wanted.renamed().keySet()) {
+      String name = Fingerprint.columnOf(requireNonNull(renamed.get(path)));
+      fingerprintOf(path).ifPresent(column -> renamed.put(column, name));
+    }
+    List<String> dropped = new ArrayList<>(wanted.dropped());
+    wanted.dropped().forEach(path -> fingerprintOf(path).ifPresent(dropped::add));
+    for (String path :
+        Iterables.concat(renamed.keySet(), wanted.dropped(), wanted.widened().keySet())) {
+      FieldPath field = table.field(path);
+      if (!field.isColumn()) {
+        FieldPath struct =
+            new FieldPath(field.column(), field.steps().subList(0, field.steps().size() - 1));
+        fields.checkFieldsChange(struct, path);
+      }
+    }
     checkNotDropped();
     wanted.added().forEach((path, type) -> fields.add(Column.of(path, type)));
-    wanted
-        .widened()
-        .forEach(
-            (path, type) -> {
-              checkWidens(table.field(path), type);
-              fields.retype(path, type);
-            });
+    for (Map.Entry<String, Type> widened : wanted.widened().entrySet()) {
+      checkWidens(table.field(widened.getKey()), widened.getValue());
+      fields.retype(widened.getKey(), widened.getValue());
+    }
     SchemaChange change =
         new SchemaChange(fields.added(), renamed, dropped, fields.retyped(), constraints());
     List<Column> kept =
@@ -74,22 +67,18 @@ record SchemaChanges(TableState table, Alteration wanted) {
     checkNames(kept, change.added(), "", change);
     Schemas.check(change.written(), table.format(), table.table());
     AlterSchema operation = new AlterSchema(change, List.of());
-    operation
-        .emptiedFragment(table)
-        .ifPresent(
-            fragment -> {
-              throw Errors.invalid(
-                  "Cannot drop %s from %s: fragment %s holds values of no other column, and Lance could not read it afterwards. Keep a column, or fill one first.",
-                  Errors.quote(wanted.dropped()), table.table(), fragment.id());
-            });
-    operation
-        .takenCheck(table)
-        .ifPresent(
-            name -> {
-              throw Errors.invalid(
-                  "The check %s exists already in %s. Choose another name, or also drop that check.",
-                  Errors.quote(name), table.table());
-            });
+    FragmentState emptied = operation.emptiedFragment(table).orElse(null);
+    if (emptied != null) {
+      throw Errors.invalid(
+          "Cannot drop %s from %s: fragment %s holds values of no other column, and Lance could not read it afterwards. Keep a column, or fill one first.",
+          Errors.quote(wanted.dropped()), table.table(), emptied.id());
+    }
+    Optional<String> taken = operation.takenCheck(table);
+    if (taken.isPresent()) {
+      throw Errors.invalid(
+          "The check %s exists already in %s. Choose another name, or also drop that check.",
+          Errors.quote(taken.get()), table.table());
+    }
     return change;
   }
 
@@ -110,25 +99,18 @@ record SchemaChanges(TableState table, Alteration wanted) {
   }
 
   private void checkNotDropped() {
-    Stream.of(
-            wanted.renamed().keySet(),
-            wanted.widened().keySet(),
-            wanted.nullable().keySet(),
-            wanted.added().keySet().stream()
-                .filter(path -> !wanted.dropped().contains(path))
-                .toList())
-        .flatMap(Collection::stream)
-        .forEach(
-            path ->
-                wanted
-                    .dropped()
-                    .forEach(
-                        dropped ->
-                            Errors.require(
-                                !(path + ".").startsWith(dropped + "."),
-                                "Column %s of %s is both dropped and changed. Choose one.",
-                                Errors.quote(dropped),
-                                table.table())));
+    // A column may be dropped, and another added under its name.
+    List<String> changed = new ArrayList<>(wanted.added().keySet());
+    changed.removeAll(wanted.dropped());
+    Stream.of(wanted.renamed(), wanted.widened(), wanted.nullable())
+        .forEach(changes -> changed.addAll(changes.keySet()));
+    for (String dropped : wanted.dropped()) {
+      Errors.require(
+          changed.stream().noneMatch(path -> (path + ".").startsWith(dropped + ".")),
+          "Column %s of %s is both dropped and changed. Choose one.",
+          Errors.quote(dropped),
+          table.table());
+    }
   }
 
   /** Each name must stay unique among its siblings, and some must stay. */
@@ -145,13 +127,13 @@ record SchemaChanges(TableState table, Alteration wanted) {
       }
     }
     Set<String> seen = new HashSet<>();
-    names.forEach(
-        name ->
-            Errors.require(
-                seen.add(name),
-                "Column %s exists already in %s. Choose another name, or drop or rename that column.",
-                Errors.quote(parent + name),
-                table.table()));
+    for (String name : names) {
+      Errors.require(
+          seen.add(name),
+          "Column %s exists already in %s. Choose another name, or drop or rename that column.",
+          Errors.quote(parent + name),
+          table.table());
+    }
     Errors.require(
         !names.isEmpty(),
         "Cannot drop every %s %s. Keep one.",
@@ -178,51 +160,42 @@ record SchemaChanges(TableState table, Alteration wanted) {
         Errors.quote(indexes));
   }
 
+  private void checkNullability(String name, boolean nullable) {
+    Errors.require(
+        table.field(name).isColumn(),
+        "Only a whole column of %s can be made NOT NULL or nullable, and %s is a field. Use a check for it.",
+        table.table(),
+        Errors.quote(name));
+    Column relaxed = table.column(name).declared().withNullable(true);
+    Errors.require(
+        !nullable || FieldMetadata.withPrimaryKeyNotNull(relaxed).nullable(),
+        "Column %s is in the primary key of %s, so it must stay NOT NULL.",
+        Errors.quote(name),
+        table.table());
+  }
+
   private Constraints constraints() {
-    wanted
-        .nullable()
-        .forEach(
-            (name, nullable) -> {
-              Errors.require(
-                  table.field(name).isColumn(),
-                  "Only a whole column of %s can be made NOT NULL or nullable, and %s is a field. Use a check for it.",
-                  table.table(),
-                  Errors.quote(name));
-              Errors.require(
-                  !nullable
-                      || FieldMetadata.withPrimaryKeyNotNull(
-                              table.column(name).declared().withNullable(true))
-                          .nullable(),
-                  "Column %s is in the primary key of %s, so it must stay NOT NULL.",
-                  Errors.quote(name),
-                  table.table());
-            });
+    wanted.nullable().forEach(this::checkNullability);
     List<String> stored = Check.names(table.schemaMetadata());
-    wanted
-        .droppedChecks()
-        .forEach(
-            name ->
-                Errors.require(
-                    stored.contains(name),
-                    "There is no check %s in %s. Its checks are [%s].",
-                    Errors.quote(name),
-                    table.table(),
-                    Errors.quote(stored)));
-    Constraints constraints =
-        new Constraints(
-            wanted.nullable(),
-            wanted.checks().entrySet().stream()
-                .map(check -> new Check(check.getKey(), check.getValue()))
-                .toList(),
-            wanted.droppedChecks());
+    for (String name : wanted.droppedChecks()) {
+      Errors.require(
+          stored.contains(name),
+          "There is no check %s in %s. Its checks are [%s].",
+          Errors.quote(name),
+          table.table(),
+          Errors.quote(stored));
+    }
+    List<Check> added = new ArrayList<>();
+    wanted.checks().forEach((name, condition) -> added.add(new Check(name, condition)));
+    Constraints constraints = new Constraints(wanted.nullable(), added, wanted.droppedChecks());
     List<Column> leaving =
         Stream.concat(wanted.renamed().keySet().stream(), wanted.dropped().stream())
             .map(path -> table.field(path).field())
             .toList();
-    for (Check check :
-        leaving.isEmpty()
-            ? List.<Check>of()
-            : Check.in(constraints.applyTo(table.schemaMetadata()), table.table())) {
+    if (leaving.isEmpty()) {
+      return constraints;
+    }
+    for (Check check : Check.in(constraints.applyTo(table.schemaMetadata()), table.table())) {
       List<Column> named = check.condition().columnsAmong(leaving);
       Errors.require(
           named.isEmpty(),

@@ -34,58 +34,44 @@ import java.util.stream.Stream;
  * Tests every row against new constraints, and stops the commit if one breaks any.
  *
  * @param required the columns that become NOT NULL
+ * @param shown the columns that identify a row in a message
  */
-record ValidateRows(JobContext job, List<Column> required, RowChecks checks)
+record ValidateRows(JobContext job, List<Column> required, List<Column> shown, RowChecks checks)
     implements FragmentTask, Validation {
+
   static ValidateRows of(JobContext job, Constraints constraints) {
     TableState table = job.state();
+    List<Column> declared = table.tableColumns().stream().map(TableColumn::declared).toList();
+    List<String> key =
+        FieldMetadata.keyFields(declared).stream().map(FieldPath::columnOf).distinct().toList();
     ValidateRows rows =
         new ValidateRows(
             job,
             table.columns(constraints.required()),
-            RowChecks.ofNew(constraints.addedChecks(), table.columns(), key(table), table.table()));
+            List.copyOf(RowChecks.identifying(table.columns(), key)),
+            RowChecks.ofNew(constraints.addedChecks(), table.columns(), key, table.table()));
     Scanners.check(new Scan(table.snapshot(), rows.columns(), null));
     return rows;
   }
 
-  private static List<String> key(TableState table) {
-    return FieldMetadata.keyFields(
-            table.tableColumns().stream().map(TableColumn::declared).toList())
-        .stream()
-        .map(FieldPath::columnOf)
-        .distinct()
-        .toList();
-  }
-
-  /** What tells a row in a message. */
-  private List<Column> shown() {
-    return RowChecks.identifying(job.state().columns(), key(job.state()));
-  }
-
   private List<Column> columns() {
-    // Whether a blob is NULL, its descriptor tells.
-    Stream<Column> nulls =
-        required.stream()
-            .map(
-                column ->
-                    column.type().kind() == Kind.BLOB
-                        ? column.withType(BeamTypes.BLOB_DESCRIPTOR)
-                        : column);
-    return Stream.of(nulls, shown().stream(), checks.inputs().stream())
-        .flatMap(columns -> columns)
-        .toList();
+    List<Column> columns = new ArrayList<>();
+    for (Column column : required) {
+      // A blob's descriptor tells whether it is NULL, so its bytes need not be read.
+      columns.add(
+          column.type().kind() == Kind.BLOB ? column.withType(BeamTypes.BLOB_DESCRIPTOR) : column);
+    }
+    return Stream.of(columns, shown, checks.inputs()).flatMap(List::stream).toList();
   }
 
   List<String> reads() {
     return Stream.concat(Column.names(required).stream(), checks.readsBeside(List.of()).stream())
+        .distinct()
         .toList();
   }
 
   Plan.Step describe() {
-    return new Plan.Step(
-        Plan.Stage.DECIDE,
-        "validate",
-        "every row, in " + Errors.quote(reads().stream().distinct().toList()));
+    return new Plan.Step(Plan.Stage.DECIDE, "validate", "every row, in " + Errors.quote(reads()));
   }
 
   @Override
@@ -123,7 +109,7 @@ record ValidateRows(JobContext job, List<Column> required, RowChecks checks)
   }
 
   private String show(ScanCursor row) {
-    List<Column> shown = shown();
+
     ByteWriter cells = new ByteWriter();
     row.write(required.size(), required.size() + shown.size(), cells);
     return "the row at address "

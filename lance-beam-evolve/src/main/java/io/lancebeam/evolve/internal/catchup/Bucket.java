@@ -11,6 +11,9 @@ import io.lancebeam.core.row.RowKeys;
 import io.lancebeam.core.table.Addresses;
 import io.lancebeam.core.table.Snapshot;
 import io.lancebeam.core.types.Column;
+import io.lancebeam.evolve.internal.catchup.Message.Hashed;
+import io.lancebeam.evolve.internal.catchup.Message.Matches;
+import io.lancebeam.evolve.internal.catchup.Message.Tally;
 import io.lancebeam.evolve.internal.sort.SortedRows;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -58,17 +60,14 @@ final class Bucket {
     this.hashOfNulls = carry.hashOfNulls();
   }
 
-  void match(List<Message.Hashed> chunks, Consumer<Message> out) {
+  void match(List<Hashed> chunks, Consumer<Message> out) {
     Map<Group, List<EqualRows>> groups = new LinkedHashMap<>();
-    for (Message.Hashed chunk : chunks) {
+    for (Hashed chunk : chunks) {
       buckets = chunk.buckets();
       for (ByteReader in = new ByteReader(chunk.groups()); in.hasMore(); ) {
         EqualRows rows = EqualRows.read(chunk.side(), in);
-        groups
-            .computeIfAbsent(
-                new Group(rows.key.high(), rows.key.low(), carry.rule().oldPart(rows.key)),
-                any -> new ArrayList<>(2))
-            .add(rows);
+        Group group = new Group(rows.key.high(), rows.key.low(), carry.rule().oldPart(rows.key));
+        groups.computeIfAbsent(group, any -> new ArrayList<>(2)).add(rows);
       }
     }
     for (List<EqualRows> group : groups.values()) {
@@ -77,16 +76,15 @@ final class Bucket {
     }
     matches.forEach(
         (route, rows) ->
-            out.accept(
-                new Message.Matches(route.fragment(), target, route.values(), rows.toArray())));
+            out.accept(new Matches(route.fragment(), target, route.values(), rows.toArray())));
     unpaired.forEach(
         (bucket, rows) -> out.accept(new Message.Unpaired(bucket, target, rows.build().toArray())));
     out.accept(tally());
   }
 
   /**
-   * Finds the inputs for which a changed row is missing, while a row with other old values has
-   * come.
+   * Finds the rows whose old values another writer has changed: a row that the job changed is gone,
+   * and one with the same inputs but other old values has appeared.
    */
   void findChangedValues(List<Message.Unpaired> chunks, Consumer<Message> out) {
     long[] all =
@@ -99,24 +97,15 @@ final class Bucket {
     }
     for (int i = 0; i < all.length; i += 2) {
       if (all[i + 1] >= 0 && missing.contains(all[i])) {
-        conflict(
-            all[i + 1],
-            row ->
-                "Another writer has changed %s in %s, where the job writes too."
-                    .formatted(Errors.quote(Column.names(carry.columns())), row));
+        conflict(all[i + 1], "Another writer has changed %2$s in %1$s, where the job writes too.");
       }
     }
     out.accept(tally());
   }
 
   private Message tally() {
-    return new Message.Tally(
-        0,
-        new TaskResult(counts, List.of(), List.of(), List.of(), List.of()),
-        lost,
-        surplus,
-        conflicts,
-        reason);
+    TaskResult result = new TaskResult(counts, List.of(), List.of(), List.of(), List.of());
+    return new Tally(0, result, lost, surplus, conflicts, reason);
   }
 
   /** Gives the values of one row to a range of the target's rows. */
@@ -124,10 +113,8 @@ final class Bucket {
     if (!from.side.equals(lastFrom) || !to.side.equals(lastTo)) {
       lastFrom = from.side;
       lastTo = to.side;
-      lastRows =
-          matches.computeIfAbsent(
-              new Route(requireNonNull(from.side.values()), to.side.fragment()),
-              any -> new ByteWriter());
+      Route route = new Route(requireNonNull(from.side.values()), to.side.fragment());
+      lastRows = matches.computeIfAbsent(route, any -> new ByteWriter());
     }
     lastRows.writeVarint(from.offset(row));
     to.writeOffsets(first, end, lastRows);
@@ -158,11 +145,15 @@ final class Bucket {
     return hashOfNulls;
   }
 
-  /** Notes a row of the target, with the sentence about it. */
-  void conflict(long address, UnaryOperator<String> sentence) {
+  /**
+   * Notes a row of the target that is in conflict.
+   *
+   * @param sentence a format, whose arguments are the row and the written columns
+   */
+  void conflict(long address, String sentence) {
     conflicts.add(Addresses.fragment(address));
     if (reason.isEmpty()) {
-      reason = sentence.apply(show(address));
+      reason = sentence.formatted(show(address), Errors.quote(Column.names(carry.columns())));
     }
   }
 

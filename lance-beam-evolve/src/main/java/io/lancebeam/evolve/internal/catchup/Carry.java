@@ -15,8 +15,13 @@ import io.lancebeam.core.row.ByteWriter;
 import io.lancebeam.core.table.Snapshot;
 import io.lancebeam.core.table.TableState;
 import io.lancebeam.core.types.Column;
+import io.lancebeam.evolve.internal.catchup.Message.Hashed;
+import io.lancebeam.evolve.internal.catchup.Message.Matches;
+import io.lancebeam.evolve.internal.catchup.Message.Read;
+import io.lancebeam.evolve.internal.catchup.Message.Tally;
 import io.lancebeam.evolve.internal.fragment.CheckedRows;
 import io.lancebeam.evolve.internal.fragment.ColumnTarget;
+import io.lancebeam.evolve.internal.fragment.ColumnTarget.Mode;
 import io.lancebeam.evolve.internal.fragment.LiveRows;
 import io.lancebeam.evolve.internal.sort.SortedRows;
 import io.lancebeam.evolve.internal.sort.Sorter;
@@ -53,7 +58,7 @@ public record Carry(List<Column> inputs, List<Column> columns, boolean hasOldVal
 
   /** The join for the values of a target. */
   public static Carry of(List<Column> inputs, ColumnTarget target, Rule rule) {
-    boolean hasOldValues = target.mode() != ColumnTarget.Mode.ADD;
+    boolean hasOldValues = target.mode() != Mode.ADD;
     return new Carry(
         inputs.stream()
             .filter(input -> !hasOldValues || Column.find(target.columns(), input.name()).isEmpty())
@@ -68,23 +73,19 @@ public record Carry(List<Column> inputs, List<Column> columns, boolean hasOldVal
     int buckets =
         (int) Math.min(1 << 16, 1 + sides.stream().mapToLong(Side::rows).sum() / ROWS_PER_BUCKET);
     List<Message> tasks = new ArrayList<>();
-    sides.forEach(side -> tasks.add(new Message.Read(tasks.size(), target, buckets, side)));
-    tasks.add(Message.Tally.of(-tasks.stream().mapToLong(Message::weight).sum(), TaskResult.EMPTY));
+    sides.forEach(side -> tasks.add(new Read(tasks.size(), target, buckets, side)));
+    tasks.add(Tally.of(-tasks.stream().mapToLong(Message::weight).sum(), TaskResult.EMPTY));
     return tasks;
   }
 
-  /** Turns the tasks into {@link Message.Matches}, and tallies. */
+  /** Turns the tasks into {@link Matches}, and tallies. */
   public Flow<Message> match(Flow<Message> tasks) {
     Flow<Message> hashed =
-        step(
-            "HashRows",
-            tasks,
-            Message.Read.class,
-            (reads, out) -> reads.forEach(read -> hash(read, out)));
+        step("HashRows", tasks, Read.class, (reads, out) -> reads.forEach(read -> hash(read, out)));
     return step(
         "MatchRows",
         hashed,
-        Message.Hashed.class,
+        Hashed.class,
         (chunks, out) -> new Bucket(this, chunks.get(0).target()).match(chunks, out));
   }
 
@@ -99,31 +100,30 @@ public record Carry(List<Column> inputs, List<Column> columns, boolean hasOldVal
         Message.Work.class,
         (group, out) -> {
           Snapshot version = group.get(0).target();
-          if (group.get(0) instanceof Message.Matches first) {
-            ColumnTarget target =
-                new ColumnTarget(
-                    pinned.job().at(version),
-                    columns,
-                    hasOldValues ? ColumnTarget.Mode.UPDATE : ColumnTarget.Mode.ADD);
-            try (Sorter rows = fetch(target.job(), only(Message.Matches.class, group))) {
-              out.accept(
-                  Message.Tally.of(
-                      0,
-                      target
-                          .writer()
-                          .write(
-                              first.fragment(),
-                              () ->
-                                  CheckedRows.of(
-                                      target, checks, first.fragment(), rows.finish()))));
-            }
+          if (group.get(0) instanceof Matches) {
+            out.accept(
+                Tally.of(
+                    0, writeFile(pinned.job().at(version), checks, only(Matches.class, group))));
           } else {
             new Bucket(this, version).findChangedValues(only(Message.Unpaired.class, group), out);
           }
         });
   }
 
-  /** A shuffle, and the work on one kind of message after it. It books what it takes and gives. */
+  private TaskResult writeFile(JobContext job, RowChecks checks, List<Matches> matches) {
+    int fragment = matches.get(0).fragment();
+    ColumnTarget target = new ColumnTarget(job, columns, hasOldValues ? Mode.UPDATE : Mode.ADD);
+    try (Sorter rows = fetch(job, matches)) {
+      return target
+          .writer()
+          .write(fragment, () -> CheckedRows.of(target, checks, fragment, rows.finish()));
+    }
+  }
+
+  /**
+   * Shuffles the messages, gives those of one kind to the work, and passes the others on. Its tally
+   * records the {@link Message#weight} of what it took, less that of what it gave.
+   */
   private static <T extends Message> Flow<Message> step(
       String name, Flow<Message> input, Class<T> kind, Flow.FlatFn<List<T>, Message> work) {
     return Flow.group(
@@ -133,16 +133,16 @@ public record Carry(List<Column> inputs, List<Column> columns, boolean hasOldVal
         Message::key,
         (group, out) -> {
           List<T> own = only(kind, group);
-          List<Message> tallies = new ArrayList<>(only(Message.Tally.class, group));
+          List<Message> tallies = new ArrayList<>(only(Tally.class, group));
           long[] balance = {own.stream().mapToLong(Message::weight).sum()};
           group.stream()
-              .filter(message -> !kind.isInstance(message) && !(message instanceof Message.Tally))
+              .filter(message -> !kind.isInstance(message) && !(message instanceof Tally))
               .forEach(out);
           if (!own.isEmpty()) {
             work.apply(
                 own,
                 message -> {
-                  if (message instanceof Message.Tally) {
+                  if (message instanceof Tally) {
                     tallies.add(message);
                   } else {
                     balance[0] -= message.weight();
@@ -150,8 +150,8 @@ public record Carry(List<Column> inputs, List<Column> columns, boolean hasOldVal
                   }
                 });
           }
-          tallies.add(Message.Tally.of(balance[0], TaskResult.EMPTY));
-          out.accept(Message.Tally.sum(tallies));
+          tallies.add(Tally.of(balance[0], TaskResult.EMPTY));
+          out.accept(Tally.sum(tallies));
         });
   }
 
@@ -164,7 +164,7 @@ public record Carry(List<Column> inputs, List<Column> columns, boolean hasOldVal
     return HASH.hashBytes(new byte[columns.size()]).asLong();
   }
 
-  private void hash(Message.Read task, Consumer<Message> out) {
+  private void hash(Read task, Consumer<Message> out) {
     Side side = task.side();
     Values given = side.values();
     RoaringBitmap offsets = side.offsets();
@@ -198,12 +198,8 @@ public record Carry(List<Column> inputs, List<Column> columns, boolean hasOldVal
         long value =
             hasValue ? HASH.hashBytes(values.bytes, values.start, values.length).asLong() : old;
         hash.at(HASH.hashBytes(cells.array(), 0, end).asBytes(), 0);
-        EqualRows.Key key =
-            new EqualRows.Key(
-                hash.readLong(),
-                hash.readLong(),
-                old,
-                value != old || side.role() == Side.Role.ANSWERED);
+        boolean changed = value != old || side.role() == Side.Role.ANSWERED;
+        EqualRows.Key key = new EqualRows.Key(hash.readLong(), hash.readLong(), old, changed);
         groups.computeIfAbsent(key, any -> new EqualRows(side, key, value)).add(offset, value);
         more = hasValue ? values.next() : more;
         if (groups.size() == GROUPS_PER_FLUSH) {
@@ -214,25 +210,21 @@ public record Carry(List<Column> inputs, List<Column> columns, boolean hasOldVal
     flush(task, groups, out);
   }
 
-  private void flush(
-      Message.Read task, Map<EqualRows.Key, EqualRows> groups, Consumer<Message> out) {
+  private void flush(Read task, Map<EqualRows.Key, EqualRows> groups, Consumer<Message> out) {
     Map<Integer, ByteWriter> buckets = new HashMap<>();
-    groups.forEach(
-        (key, rows) ->
-            rows.write(
-                buckets.computeIfAbsent(
-                    Math.floorMod(key.low() ^ rule.oldPart(key), task.buckets()),
-                    any -> new ByteWriter())));
+    for (EqualRows rows : groups.values()) {
+      int bucket = Math.floorMod(rows.key.low() ^ rule.oldPart(rows.key), task.buckets());
+      rows.write(buckets.computeIfAbsent(bucket, any -> new ByteWriter()));
+    }
     buckets.forEach(
         (bucket, rows) ->
             out.accept(
-                new Message.Hashed(
-                    bucket, task.target(), task.buckets(), task.side(), rows.toArray())));
+                new Hashed(bucket, task.target(), task.buckets(), task.side(), rows.toArray())));
     groups.clear();
   }
 
   /** The offsets of a fragment's rows that take values. */
-  public static RoaringBitmap offsets(List<Message.Matches> matches) {
+  public static RoaringBitmap offsets(List<Matches> matches) {
     RoaringBitmap offsets = new RoaringBitmap();
     matches.forEach(chunk -> forEachPair(chunk, pair -> offsets.add((int) pair)));
     return offsets;
@@ -241,7 +233,7 @@ public record Carry(List<Column> inputs, List<Column> columns, boolean hasOldVal
   /**
    * Gives each match as its old offset in the high half of a number, and its new one in the low.
    */
-  private static void forEachPair(Message.Matches chunk, LongConsumer out) {
+  private static void forEachPair(Matches chunk, LongConsumer out) {
     for (ByteReader in = new ByteReader(chunk.rows()); in.hasMore(); ) {
       long old = in.readVarint();
       EqualRows.readOffsets(in, offset -> out.accept(old << 32 | offset));
@@ -249,11 +241,11 @@ public record Carry(List<Column> inputs, List<Column> columns, boolean hasOldVal
   }
 
   /** Fetches the values of a fragment's matches, into a sorter that the caller closes. */
-  public static Sorter fetch(JobContext job, List<Message.Matches> matches) {
+  public static Sorter fetch(JobContext job, List<Matches> matches) {
     Sorter sorter = new Sorter(job, job.memoryBudget() / 2);
     try {
       matches.stream()
-          .collect(Collectors.groupingBy(Message.Matches::values))
+          .collect(Collectors.groupingBy(Matches::values))
           .forEach(
               (values, chunks) -> {
                 LongStream.Builder pairs = LongStream.builder();

@@ -20,8 +20,9 @@ public interface Message extends Serializable {
   }
 
   /**
-   * What it adds to the balance of its round. A step that takes a message books as much the other
-   * way, so the total is 0 unless a runner has mixed two plans.
+   * A checksum over a round. The planner subtracts the weights of its tasks, and each step adds
+   * what it takes and subtracts what it gives. So the tallies sum to 0, unless a runner has planned
+   * twice and mixed the tasks of two versions.
    */
   default long weight() {
     return 0;
@@ -90,8 +91,7 @@ public interface Message extends Serializable {
 
     /** The sum of the tallies among some messages. */
     public static Tally sum(List<Message> messages) {
-      List<Tally> all =
-          messages.stream().filter(Tally.class::isInstance).map(Tally.class::cast).toList();
+      List<Tally> all = Carry.only(Tally.class, messages);
       return new Tally(
           all.stream().mapToLong(Tally::weight).sum(),
           TaskResult.sum(all.stream().map(Tally::result).toList()),

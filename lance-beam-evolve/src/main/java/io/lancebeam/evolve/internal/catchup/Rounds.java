@@ -22,6 +22,8 @@ import io.lancebeam.core.types.Column;
 import io.lancebeam.core.types.Kind;
 import io.lancebeam.evolve.internal.fragment.ColumnTarget;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,13 +48,15 @@ public record Rounds(
   /** A job with more than so many memory budgets of values has its first round on the workers. */
   private static final int BUDGETS_FOR_ONE_TASK = 8;
 
-  /**
-   * What an estimate takes a blob or a list for, since a wrong guess costs only a few idle stages.
-   */
+  /** The assumed size of a blob or a list. Guessing too high costs only a few idle stages. */
   private static final long UNKNOWN_BYTES = 16 << 10;
 
-  /** The work before a round, and what the round needs to replace its files. */
-  private record Begun(Staged staged, Snapshot newest, Set<Integer> stale, long rowsAppended)
+  /**
+   * The state at the start of a round, which passes through its steps to {@link #finish}.
+   *
+   * @param stale the fragments whose files the round replaces
+   */
+  private record Start(Staged staged, Snapshot newest, Set<Integer> stale, long rowsAppended)
       implements Message {}
 
   @Override
@@ -64,10 +68,8 @@ public record Rounds(
   public Optional<Staged> round(Staged staged, Commit commit) {
     JobContext job = target.job();
     return plan(staged, commit)
-        .map(
-            tasks ->
-                finish(
-                    OneTask.run(run(Flow.of("Plan", tasks)), job.outcomes(), job.memoryBudget())));
+        .map(tasks -> OneTask.run(run(Flow.of("Plan", tasks)), job.outcomes(), job.memoryBudget()))
+        .map(this::finish);
   }
 
   @Override
@@ -75,34 +77,30 @@ public record Rounds(
     JobContext job = target.job();
     double rowBytes =
         Stream.concat(carry.inputs().stream(), carry.columns().stream())
-            .map(Column::type)
-            .mapToLong(
-                type ->
-                    type.contains(inner -> inner.kind() == Kind.BLOB || inner.isRepeated())
-                        ? UNKNOWN_BYTES
-                        : type.estimatedBytes())
+            .mapToLong(Rounds::estimatedBytes)
             .sum();
     if (job.execution() != Execution.COMMIT
         || rowBytes * job.state().rows() <= BUDGETS_FOR_ONE_TASK * job.memoryBudget()) {
       return Optional.empty();
     }
-    return Optional.of(
-        results.stage(
-            "CatchUp",
-            all ->
-                Flow.<Message, Staged>group(
-                    "Collect",
-                    run(
-                        Flow.<TaskResult, Message>group(
-                            "FindMoves",
-                            all,
-                            TaskResult.class,
-                            any -> 0L,
-                            (each, out) ->
-                                planOnWorker(Staged.of(job, each), commit).forEach(out))),
-                    Message.class,
-                    any -> 0L,
-                    (messages, out) -> out.accept(finish(messages)))));
+    return Optional.of(results.stage("CatchUp", all -> roundOnWorkers(all, commit)));
+  }
+
+  private static long estimatedBytes(Column column) {
+    boolean unknown = column.type().contains(type -> type.kind() == Kind.BLOB || type.isRepeated());
+    return unknown ? UNKNOWN_BYTES : column.type().estimatedBytes();
+  }
+
+  private Flow<Staged> roundOnWorkers(Flow<TaskResult> results, Commit commit) {
+    Flow<Message> tasks =
+        Flow.group(
+            "FindMoves",
+            results,
+            TaskResult.class,
+            any -> 0L,
+            (all, out) -> planOnWorker(Staged.of(target.job(), all), commit).forEach(out));
+    return Flow.group(
+        "Collect", run(tasks), Message.class, any -> 0L, (all, out) -> out.accept(finish(all)));
   }
 
   /** The finalizer reports a conflict, once it has validated the work. */
@@ -118,7 +116,7 @@ public record Rounds(
   }
 
   private static List<Message> unmoved(Staged staged) {
-    return List.of(new Begun(staged, staged.base(), Set.of(), 0));
+    return List.of(new Start(staged, staged.base(), Set.of(), 0));
   }
 
   private Flow<Message> run(Flow<Message> tasks) {
@@ -137,52 +135,42 @@ public record Rounds(
   private List<Message> tasks(Staged staged, Moves moves) {
     Snapshot base = staged.base();
     Snapshot newest = moves.newest().snapshot();
-    Map<Integer, Values> values =
-        staged.total().files().stream()
-            .collect(
-                Collectors.toMap(
-                    NewFile::fragment, file -> new Values.InFile(base, file, carry.columns())));
+    Map<Integer, Values> values = new HashMap<>();
+    for (NewFile file : staged.total().files()) {
+      values.put(file.fragment(), new Values.InFile(base, file, carry.columns()));
+    }
     List<Side> sides = new ArrayList<>(Side.of(Side.Role.TARGET, newest, moves.arrived()));
-    moves
-        .left()
-        .forEach(
-            id ->
-                sides.add(
-                    new Side(
-                        Side.Role.SEEN,
-                        base,
-                        id,
-                        moves.rewritten().contains(id) ? null : newest,
-                        values.get(id))));
-    Set<Integer> stale =
-        values.keySet().stream()
-            .filter(
-                id -> moves.rewritten().contains(id) || !moves.newest().fragments().containsKey(id))
-            .collect(Collectors.toSet());
+    for (int id : moves.left()) {
+      Snapshot unlessIn = moves.rewritten().contains(id) ? null : newest;
+      sides.add(new Side(Side.Role.SEEN, base, id, unlessIn, values.get(id)));
+    }
+    Set<Integer> stale = new HashSet<>(values.keySet());
+    stale.removeIf(
+        id -> moves.newest().fragments().containsKey(id) && !moves.rewritten().contains(id));
     List<Message> messages = new ArrayList<>(Carry.tasks(newest, sides));
-    messages.add(new Begun(staged, newest, stale, moves.rowsAppended()));
+    messages.add(new Start(staged, newest, stale, moves.rowsAppended()));
     return messages;
   }
 
   private Staged finish(List<Message> messages) {
-    Begun begun = Carry.only(Begun.class, messages).get(0);
-    Staged before = begun.staged();
+    Start start = Carry.only(Start.class, messages).get(0);
+    Staged before = start.staged();
     Message.Tally tally = Message.Tally.sum(messages);
-    if (tally.weight() != 0 || begun.newest().equals(before.base())) {
+    if (tally.weight() != 0 || start.newest().equals(before.base())) {
       // Nothing moved, or a lost worker made the runner plan twice. The finalizer catches up by
       // itself.
       return before;
     }
     if (!tally.conflicts().isEmpty() && !skipsConflicts) {
       throw Errors.conflict(
-          begun.newest().version(),
-          Transactions.read(begun.newest().table(), begun.newest().version()).operation(),
+          start.newest().version(),
+          Transactions.read(start.newest().table(), start.newest().version()).operation(),
           "Cannot commit to %s; this job changed nothing. %s Run the job again on the latest version."
-              .formatted(begun.newest().table(), tally.reason()));
+              .formatted(start.newest().table(), tally.reason()));
     }
     Map<Boolean, List<NewFile>> files =
         before.total().files().stream()
-            .collect(Collectors.partitioningBy(file -> begun.stale().contains(file.fragment())));
+            .collect(Collectors.partitioningBy(file -> start.stale().contains(file.fragment())));
     long leftStale = Math.min(tally.lost(), tally.surplus());
     TaskResult total =
         before
@@ -191,10 +179,10 @@ public record Rounds(
             .plus(TaskResult.of(tally.result().files()))
             .plus(Count.ROWS_CARRIED_OVER, tally.result().get(Count.ROWS_MATCHED))
             .plus(Count.ROWS_LEFT_STALE, leftStale)
-            .plus(Count.ROWS_APPENDED_MEANWHILE, begun.rowsAppended())
+            .plus(Count.ROWS_APPENDED_MEANWHILE, start.rowsAppended())
             .plus(Count.FRAGMENTS_SKIPPED, tally.conflicts().size());
     return new Staged(
-        begun.newest(),
+        start.newest(),
         total.counts().containsKey(Count.ROWS_REMAINING)
             ? total.plus(Count.ROWS_REMAINING, leftStale)
             : total,

@@ -38,10 +38,7 @@ public enum Rule {
       } else {
         out.conflict(
             targets.get(0).firstAddress(),
-            row ->
-                "Another writer has moved "
-                    + row
-                    + ". It equals other rows in all that the job read, and those did not all get the same values. Read a column that tells the rows apart, or match by key.");
+            "Another writer has moved %s. It equals other rows in all that the job read, and those did not all get the same values. Read a column that tells the rows apart, or match by key.");
       }
     }
   },
@@ -75,10 +72,7 @@ public enum Rule {
       if (!EqualRows.agree(branch)) {
         out.conflict(
             targets.get(0).firstAddress(),
-            row ->
-                "Several rows of the branch match "
-                    + row
-                    + ", and their values differ. Name a key that tells them apart.");
+            "Several rows of the branch match %s, and their values differ. Name a key that tells them apart.");
         return;
       }
       long value = branch.get(0).value;
@@ -88,10 +82,7 @@ public enum Rule {
         } else if (rows.key.old() != value) {
           out.conflict(
               rows.firstAddress(),
-              row ->
-                  "Both the branch and the table have changed the values of "
-                      + row
-                      + ". Make them agree in one of the two first, or promote one column at a time.");
+              "Both the branch and the table have changed the values of %s. Make them agree in one of the two first, or promote one column at a time.");
         }
       }
     }

@@ -81,12 +81,8 @@ public interface Values extends Serializable {
           if (old.next()) {
             part.clear();
             cursor.write(0, held.size(), part);
-            StructCells.overlay(
-                columns,
-                new ByteReader().at(old.bytes, old.start),
-                held,
-                new ByteReader(part.array()),
-                out);
+            ByteReader stored = new ByteReader().at(old.bytes, old.start);
+            StructCells.overlay(columns, stored, held, new ByteReader(part.array()), out);
           } else {
             cursor.write(0, held.size(), out);
           }

@@ -15,20 +15,19 @@ import io.lancebeam.core.report.Count;
 import io.lancebeam.core.report.TaskResult;
 import io.lancebeam.core.storage.FileInfo;
 import io.lancebeam.core.storage.Storage;
+import io.lancebeam.core.table.Format;
 import io.lancebeam.core.table.FragmentState;
 import io.lancebeam.core.table.Snapshot;
 import io.lancebeam.core.table.TableColumn;
 import io.lancebeam.core.table.TableState;
 import io.lancebeam.core.types.Column;
+import io.lancebeam.evolve.internal.checkpoint.Checkpoints.Earlier;
 import io.lancebeam.evolve.internal.sort.SortedRows;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,6 +38,7 @@ import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.apache.beam.vendor.guava.v32_1_2_jre.com.google.common.hash.Hasher;
 import org.apache.beam.vendor.guava.v32_1_2_jre.com.google.common.hash.Hashing;
 
 /**
@@ -75,20 +75,13 @@ public record StoredCheckpoints(
       Collection<String> reads,
       String checkpointKey) {
     Set<String> inputs = new TreeSet<>(reads);
-    String columns =
+    List<String> columns =
         written.stream()
             .map(column -> column.name() + ":" + column.type() + ":" + column.nullable())
-            .toList()
-            .toString();
+            .toList();
+    Format format = job.state().format();
     String name =
-        hash(
-            job.table().folder(),
-            job.state().format(),
-            mode,
-            columns,
-            inputs,
-            request.version(),
-            checkpointKey);
+        hash(job.table().folder(), format, mode, columns, inputs, request.version(), checkpointKey);
     return new StoredCheckpoints(job, request.location() + "/" + name, List.copyOf(inputs), false);
   }
 
@@ -114,14 +107,9 @@ public record StoredCheckpoints(
     long[] sum = new long[2];
     try (SortedRows rows = changes.get()) {
       while (rows.next()) {
+        Hasher hasher = Hashing.murmur3_128().newHasher().putLong(rows.offset);
         ByteBuffer hash =
-            ByteBuffer.wrap(
-                Hashing.murmur3_128()
-                    .newHasher()
-                    .putLong(rows.offset)
-                    .putBytes(rows.bytes, rows.start, rows.length)
-                    .hash()
-                    .asBytes());
+            ByteBuffer.wrap(hasher.putBytes(rows.bytes, rows.start, rows.length).hash().asBytes());
         sum[0] += hash.getLong();
         sum[1] += hash.getLong();
       }
@@ -153,7 +141,7 @@ public record StoredCheckpoints(
         storage().list(folder).stream().map(FileInfo::uri).collect(Collectors.toSet());
     Map<Integer, Checkpoint> finished = new ConcurrentHashMap<>();
     job.state().fragments().keySet().parallelStream()
-        .filter(fragment -> present.contains(uri(fragment, WHOLE)))
+        .filter(fragment -> present.contains(uri(job.state(), fragment, WHOLE)))
         .forEach(
             fragment ->
                 find(fragment, WHOLE)
@@ -165,30 +153,24 @@ public record StoredCheckpoints(
 
   @Override
   public Optional<Checkpoint> find(int fragment, String part) {
-    return storage()
-        .readIfExists(uri(fragment, part))
-        .flatMap(StoredCheckpoints::decode)
-        .filter(
-            found ->
-                found.result().files().stream()
-                    .allMatch(file -> DataFiles.isWhole(job.table(), file)))
-        .filter(found -> DeletionFiles.missing(job.table(), found.result().deletions()).isEmpty())
-        .filter(found -> found.runs().stream().allMatch(run -> run.isWhole(storage())));
+    return read(uri(job.state(), fragment, part)).filter(this::hasAllFiles);
+  }
+
+  private Optional<Checkpoint> read(String uri) {
+    return storage().readIfExists(uri).flatMap(StoredCheckpoints::decode);
+  }
+
+  private boolean hasAllFiles(Checkpoint found) {
+    return found.result().files().stream().allMatch(file -> DataFiles.isWhole(job.table(), file))
+        && DeletionFiles.missing(job.table(), found.result().deletions()).isEmpty()
+        && found.runs().stream().allMatch(run -> run.isWhole(storage()));
   }
 
   @Override
   public Checkpoint save(int fragment, String part, Checkpoint finished) {
-    storage()
-        .write(
-            uri(fragment, part),
-            out ->
-                out.write(
-                    encode(
-                        new Checkpoint(
-                            finished.result(),
-                            finished.runs(),
-                            finished.badRows(),
-                            nameOf(job.pin())))));
+    Checkpoint stored =
+        new Checkpoint(finished.result(), finished.runs(), finished.badRows(), nameOf(job.pin()));
+    storage().write(uri(job.state(), fragment, part), out -> out.write(encode(stored)));
     return finished;
   }
 
@@ -200,7 +182,7 @@ public record StoredCheckpoints(
   public List<Earlier> ofChangedFragments() {
     Set<String> current =
         job.state().fragments().keySet().stream()
-            .map(id -> uri(id, WHOLE))
+            .map(id -> uri(job.state(), id, WHOLE))
             .collect(Collectors.toSet());
     Map<String, Optional<Snapshot>> versions = new ConcurrentHashMap<>();
     List<Matcher> files =
@@ -210,43 +192,35 @@ public record StoredCheckpoints(
             .map(NAME::matcher)
             .filter(Matcher::matches)
             .toList();
-    return Parallel.map(
-            files,
-            file ->
-                storage()
-                    .readIfExists(file.group())
-                    .flatMap(StoredCheckpoints::decode)
-                    .flatMap(
-                        found ->
-                            versions
-                                .computeIfAbsent(found.read(), this::comparable)
-                                .map(
-                                    version ->
-                                        new Earlier(
-                                            version, Integer.parseInt(file.group(1)), found)))
-                    .filter(
-                        earlier ->
-                            !current.contains(
-                                new StoredCheckpoints(
-                                        job.at(earlier.version()), folder, inputs, false)
-                                    .uri(earlier.fragment(), WHOLE))))
-        .stream()
+    return Parallel.map(files, file -> readEarlier(file, versions)).stream()
         .flatMap(Optional::stream)
+        .filter(
+            found ->
+                !current.contains(uri(job.at(found.version()).state(), found.fragment(), WHOLE)))
         .toList();
+  }
+
+  /** The checkpoint in a file, with the version that it was computed from. */
+  private Optional<Earlier> readEarlier(Matcher file, Map<String, Optional<Snapshot>> versions) {
+    int fragment = Integer.parseInt(file.group(1));
+    return read(file.group())
+        .flatMap(
+            found ->
+                versions
+                    .computeIfAbsent(found.read(), this::comparable)
+                    .map(version -> new Earlier(version, fragment, found)));
   }
 
   /** The version of this name, if it is kept, and its inputs have the types that they have now. */
   private Optional<Snapshot> comparable(String name) {
-    try (OpenTable table =
-        name.isEmpty()
-            ? null
-            : OpenTable.at(job.table(), Long.parseLong(name.substring(0, name.indexOf('@'))))
-                .orElse(null)) {
+    if (name.isEmpty()) {
+      return Optional.empty();
+    }
+    long version = Long.parseLong(name.substring(0, name.indexOf('@')));
+    try (OpenTable table = OpenTable.at(job.table(), version).orElse(null)) {
       return Optional.ofNullable(table)
-          .filter(
-              found ->
-                  nameOf(found.snapshot()).equals(name)
-                      && found.state().columns(inputs).equals(job.state().columns(inputs)))
+          .filter(found -> nameOf(found.snapshot()).equals(name))
+          .filter(found -> found.state().columns(inputs).equals(job.state().columns(inputs)))
           .map(OpenTable::snapshot);
     }
   }
@@ -275,8 +249,7 @@ public record StoredCheckpoints(
     }
   }
 
-  private String uri(int id, String part) {
-    TableState table = job.state();
+  private String uri(TableState table, int id, String part) {
     FragmentState fragment = table.fragment(id);
     List<String> files = new ArrayList<>();
     for (String name : inputs) {
@@ -287,12 +260,8 @@ public record StoredCheckpoints(
     if (inputs.stream().allMatch(name -> fragment.filesOf(table.column(name)).isEmpty())) {
       files.add(fragment.files().get(0).path());
     }
-    return folder
-        + "/"
-        + id
-        + "-"
-        + hash(fragment.physicalRows(), fragment.deletions(), files, part)
-        + ".json";
+    String name = hash(fragment.physicalRows(), fragment.deletions(), files, part);
+    return folder + "/" + id + "-" + name + ".json";
   }
 
   private Storage storage() {
@@ -300,15 +269,7 @@ public record StoredCheckpoints(
   }
 
   private static String hash(Object... parts) {
-    try {
-      byte[] text =
-          Arrays.stream(parts)
-              .map(Object::toString)
-              .collect(Collectors.joining("\0"))
-              .getBytes(UTF_8);
-      return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text), 0, 16);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
+    String text = Arrays.stream(parts).map(Object::toString).collect(Collectors.joining("\0"));
+    return Hashing.sha256().hashString(text, UTF_8).toString().substring(0, 32);
   }
 }

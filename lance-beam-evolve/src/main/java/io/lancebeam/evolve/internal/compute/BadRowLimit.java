@@ -1,14 +1,23 @@
 package io.lancebeam.evolve.internal.compute;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.lancebeam.core.Errors;
+import io.lancebeam.core.commit.CommitProperties;
 import io.lancebeam.core.job.BadRowPolicy;
+import io.lancebeam.core.job.JobContext;
+import io.lancebeam.core.job.Reports;
 import io.lancebeam.core.job.Validation;
+import io.lancebeam.core.lance.OpenTable;
+import io.lancebeam.core.lance.workaround.Transactions;
 import io.lancebeam.core.report.Count;
 import io.lancebeam.core.report.TaskResult;
 import io.lancebeam.core.table.Addresses;
+import io.lancebeam.core.table.FragmentState;
+import io.lancebeam.core.table.TableState;
 import io.lancebeam.evolve.internal.checkpoint.Checkpoint.BadRow;
 import io.lancebeam.evolve.internal.fragment.ColumnTarget;
 import io.lancebeam.evolve.internal.fragment.ColumnTarget.Mode;
+import java.util.Collection;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -17,9 +26,15 @@ import org.jspecify.annotations.Nullable;
  * Stops the commit if too many rows are bad, or if no result at all fits a new column.
  *
  * @param share that of the computed rows which may be bad, or null if the user gave none
+ * @param resumes whether a rerun takes only the rows that are left, bad ones among them
+ * @param inInstalments whether each run takes other rows, so that their bad rows add up
  */
 record BadRowLimit(
-    ColumnTarget target, List<String> outputs, @Nullable Double share, RowChoice choice)
+    ColumnTarget target,
+    List<String> outputs,
+    @Nullable Double share,
+    boolean resumes,
+    boolean inInstalments)
     implements Validation {
 
   private static final int LONGEST_INPUT = 500;
@@ -42,7 +57,7 @@ record BadRowLimit(
             row.cause());
   }
 
-  /** So many bad rows may be allowed, and any more fail the job whatever the others give. */
+  /** With more bad rows than this, the job must fail whatever its other rows give. */
   long mostBadRows() {
     long rows = target.job().state().rows();
     if (triesRowsAgain()) {
@@ -54,13 +69,40 @@ record BadRowLimit(
   }
 
   private boolean triesRowsAgain() {
-    return choice.resumes() && target.mode() != Mode.ADD && (share == null || share > 0);
+    return resumes && target.mode() != Mode.ADD && (share == null || share > 0);
   }
 
+  /** Rows that earlier runs committed as bad do not count again. The table's history has them. */
   private boolean isOverWithoutKnownRows(long bad, long tried) {
-    long known =
-        triesRowsAgain() ? KnownBadRows.count(target.job(), outputs, choice.limit() > 0) : 0;
+    JobContext job = target.job();
+    List<Transactions.Entry> versions =
+        triesRowsAgain() ? Transactions.history(job.table(), 1, job.pin().version()) : List.of();
+    long known = 0;
+    for (int i = versions.size() - 1; i >= 0; i--) {
+      Transactions.Entry version = versions.get(i);
+      JsonNode report =
+          Reports.parse(
+              CommitProperties.of(version.transaction())
+                  .map(CommitProperties::report)
+                  .orElse("{}"));
+      if (report.path("operation").asText().equals("compute")
+          && (i == 0 || !outputFiles(version).equals(outputFiles(versions.get(i - 1))))) {
+        known += report.path(Count.BAD_ROWS.fieldName()).asLong();
+        if (!inInstalments) {
+          break;
+        }
+      }
+    }
     return BadRowPolicy.isOver(share, bad - known, tried - known);
+  }
+
+  private List<?> outputFiles(Transactions.Entry version) {
+    TableState table = OpenTable.shared(version.snapshot()).state();
+    Collection<FragmentState> fragments = table.fragments().values();
+    return outputs.stream()
+        .flatMap(name -> table.find(name).stream())
+        .map(column -> fragments.stream().map(fragment -> fragment.pathsOf(column)).toList())
+        .toList();
   }
 
   @Override

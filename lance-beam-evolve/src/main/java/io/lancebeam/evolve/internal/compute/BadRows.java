@@ -32,7 +32,7 @@ final class BadRows {
   }
 
   /**
-   * Takes the failure of a call on so many rows, given the first. It may end the job.
+   * Handles a failed call, given its count of rows and the first of them. It may end the job.
    *
    * @return whether that row is bad; otherwise the rows are to be halved and tried again
    */
@@ -44,22 +44,17 @@ final class BadRows {
     } else if (count > 1) {
       return false;
     }
-    rows.add(
-        new BadRow(
-            address,
-            reason(e),
-            asJson(address, new ByteReader().at(inputs.array(), inputs.position()))));
+    String input = asJson(address, new ByteReader().at(inputs.array(), inputs.position()));
+    rows.add(new BadRow(address, reason(e), input));
     if (rows.size() > spec.maxBadRows()) {
-      throw failure(
-          spec.maxBadRows() < 0 ? ", at " : ": the bad rows are over their limit, at ",
-          address,
-          inputs,
-          e);
+      String where = spec.maxBadRows() < 0 ? ", at " : ": the bad rows are over their limit, at ";
+      throw failure(where, address, inputs, e);
     }
     return true;
   }
 
-  private static boolean isOurs(Exception e) {
+  /** Whether the connector refused a result, as opposed to the function throwing. */
+  static boolean isOurs(Exception e) {
     return e instanceof InvalidInput || e instanceof WrongShape;
   }
 
@@ -72,25 +67,16 @@ final class BadRows {
         JsonNodeFactory.instance.objectNode().put(Addresses.ROW_ADDRESS.name(), address);
     for (Column column : spec.inputs()) {
       Object value = ValueDecoder.of(column.type()).read(inputs);
-      json.put(
-          column.name(),
-          value == null
-              ? null
-              : value instanceof String text && text.length() < 1000 ? text : Errors.show(value));
+      boolean isShort = value instanceof String text && text.length() < 1000;
+      json.put(column.name(), value == null || isShort ? (String) value : Errors.show(value));
     }
     return json.toString();
   }
 
   private InvalidInput failure(String where, long address, ByteReader inputs, Exception cause) {
-    return failure(
-        "%s%sthe row with address %s%s"
-            .formatted(
-                spec.cannotCompute(),
-                where,
-                Addresses.show(address),
-                spec.inputs().isEmpty() ? "" : ", where " + RowKeys.show(spec.inputs(), inputs)),
-        spec.callsFunction(),
-        cause);
+    String row = where + "the row with address " + Addresses.show(address);
+    String values = spec.inputs().isEmpty() ? "" : ", where " + RowKeys.show(spec.inputs(), inputs);
+    return failure(spec.cannotCompute() + row + values, spec.callsFunction(), cause);
   }
 
   /** The error that ends a job, given the start of its message. */

@@ -2,6 +2,7 @@ package io.lancebeam.evolve.internal.compute;
 
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.InvalidInput;
+import io.lancebeam.core.lance.ArrowStreams;
 import io.lancebeam.core.lance.Native;
 import io.lancebeam.core.row.BatchBuilder;
 import io.lancebeam.core.row.ByteReader;
@@ -16,7 +17,6 @@ import io.lancebeam.core.types.Kind;
 import io.lancebeam.core.types.Type;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorLoader;
@@ -24,6 +24,7 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider.MapDictionaryProvider;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /** Calls a user's batch function, and checks what it returns. */
 record BatchEvaluator(
@@ -38,46 +39,32 @@ record BatchEvaluator(
 
   @Override
   public void evaluate(ByteReader rows, int count, ByteWriter results) throws Exception {
-    BatchBuilder builder = newBuilder();
+    BatchBuilder builder = ArrowStreams.newBuilder(inputs);
     for (int i = 0; i < count; i++) {
       builder.append(rows);
     }
-    Optional<ResultBatch> kept = call(builder, results);
-    if (kept.isPresent()) {
-      try (ResultBatch batch = kept.get()) {
-        writeAll(batch, count, results);
-      }
+    try (ResultBatch batch = call(builder)) {
+      batch.writeAll(count, results);
     }
-  }
-
-  @Override
-  public boolean takes(LoadedBatch batch) {
-    return newBuilder().canCopy(batch);
   }
 
   /** The function gets a copy of the buffers, since it may change them and then fail. */
   @Override
-  public Optional<ResultBatch> evaluate(LoadedBatch batch, int first, int count, ByteWriter results)
+  public @Nullable ResultBatch evaluateScanned(LoadedBatch batch, int first, int count)
       throws Exception {
-    BatchBuilder builder = newBuilder();
+    BatchBuilder builder = ArrowStreams.newBuilder(inputs);
+    if (!builder.canCopy(batch)) {
+      return null;
+    }
     builder.copy(batch, first, count);
-    return call(builder, results);
+    return call(builder);
   }
 
-  private Schema schema() {
-    return ArrowTypes.toSchema(inputs, ArrowTypes.Layout.PLAIN);
-  }
-
-  private BatchBuilder newBuilder() {
-    return new BatchBuilder(inputs, schema());
-  }
-
-  private Optional<ResultBatch> call(BatchBuilder rows, ByteWriter results) throws Exception {
+  private ResultBatch call(BatchBuilder rows) throws Exception {
     int count = rows.rows();
-    List<VectorSchemaRoot> open = new ArrayList<>();
+    Schema schema = ArrowTypes.toSchema(inputs, ArrowTypes.Layout.PLAIN);
+    VectorSchemaRoot input = VectorSchemaRoot.create(schema, Native.allocator());
     try {
-      VectorSchemaRoot input = VectorSchemaRoot.create(schema(), Native.allocator());
-      open.add(input);
       try (ArrowRecordBatch batch = rows.drain(Native.allocator())) {
         new VectorLoader(input).load(batch);
       }
@@ -85,48 +72,36 @@ record BatchEvaluator(
       if (output == null) {
         throw new WrongShape("The function returned null. Return a batch with the output columns.");
       }
-      open.add(0, output);
-      ResultBatch checked = checked(output, outputs, count);
-      boolean kept = true;
-      for (Column column : outputs) {
-        kept &= Converter.keeps(typeOf(output.getVector(column.name()), column), column);
-      }
-      ResultBatch batch = new ResultBatch(checked.vectors(), checked.columns(), List.copyOf(open));
-      if (!kept) {
-        writeAll(batch, count, results);
-        return Optional.empty();
-      }
-      open.clear();
-      return Optional.of(batch);
-    } finally {
-      open.forEach(VectorSchemaRoot::close);
-    }
-  }
-
-  /**
-   * A function's results as the table types them. Closing them closes the batch, and so does a
-   * refusal.
-   */
-  static ResultBatch checked(VectorSchemaRoot output, List<Column> outputs, int count)
-      throws WrongShape {
-    try {
-      List<FieldVector> vectors = new ArrayList<>();
-      List<VectorReader> readers = new ArrayList<>();
-      for (Column column : outputs) {
-        FieldVector vector = vectorOf(output, column, count);
-        vectors.add(vector);
-        readers.add(reader(vector, typeOf(vector, column), column));
-      }
-      return new ResultBatch(new LoadedBatch(vectors), readers, List.of(output));
-    } catch (WrongShape | RuntimeException e) {
-      output.close();
+      return checked(List.of(output, input), outputs, count);
+    } catch (Throwable e) {
+      input.close();
       throw e;
     }
   }
 
-  private static void writeAll(ResultBatch batch, int count, ByteWriter results) {
-    for (int row = 0; row < count; row++) {
-      batch.write(row, results);
+  /**
+   * Validates a function's results.
+   *
+   * @param owners the batch of results, and then any whose memory it may share. They are closed
+   *     with the returned batch, or at once if it is refused
+   */
+  static ResultBatch checked(List<VectorSchemaRoot> owners, List<Column> outputs, int count)
+      throws WrongShape {
+    try {
+      List<FieldVector> vectors = new ArrayList<>();
+      List<VectorReader> readers = new ArrayList<>();
+      boolean converts = false;
+      for (Column column : outputs) {
+        FieldVector vector = vectorOf(owners.get(0), column, count);
+        Type type = typeOf(vector, column);
+        vectors.add(vector);
+        readers.add(reader(vector, type, column));
+        converts |= !Converter.keeps(type, column);
+      }
+      return new ResultBatch(new LoadedBatch(vectors), readers, converts, owners);
+    } catch (Throwable e) {
+      owners.forEach(VectorSchemaRoot::close);
+      throw e;
     }
   }
 

@@ -1,16 +1,19 @@
 package io.lancebeam.evolve.internal.compute;
 
+import static java.util.Objects.requireNonNull;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.RateLimiter;
 import com.google.common.util.concurrent.SimpleTimeLimiter;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.lancebeam.core.Errors;
-import io.lancebeam.core.InvalidInput;
 import io.lancebeam.core.job.JobContext;
 import io.lancebeam.core.row.ByteReader;
 import io.lancebeam.core.row.ByteWriter;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -18,6 +21,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import org.apache.beam.sdk.metrics.MetricsContainer;
 import org.apache.beam.sdk.metrics.MetricsEnvironment;
 import org.apache.beam.sdk.util.BackOff;
@@ -46,14 +50,10 @@ final class CallPool {
     this.job = job;
     this.template = template;
     this.limits = limits;
+    int size = limits.inFlight();
     this.slots =
         new ThreadPoolExecutor(
-            limits.inFlight(),
-            limits.inFlight(),
-            10,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
-            threads);
+            size, size, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), threads);
     this.slots.allowCoreThreadTimeOut(true);
     this.rate =
         RateLimiter.create(limits.perSecond() > 0 ? limits.perSecond() : Double.POSITIVE_INFINITY);
@@ -73,77 +73,79 @@ final class CallPool {
    *
    * @param failure null if it gave results
    */
-  record Outcome(ByteWriter results, @Nullable Exception failure) {}
+  record Outcome(ByteWriter results, @Nullable Exception failure) {
+    /** Evaluates so many rows, whose cells begin at a position. */
+    static Outcome of(Evaluator evaluator, byte[] rows, int start, int count) {
+      ByteWriter results = new ByteWriter();
+      try {
+        evaluator.evaluate(new ByteReader().at(rows, start), count, results);
+        return new Outcome(results, null);
+      } catch (Exception e) {
+        return new Outcome(results, e);
+      }
+    }
+  }
 
   /** Starts to evaluate rows. The future itself fails only for what must end the job. */
   Future<Outcome> submit(byte[] rows, int start, int count) {
     MetricsContainer metrics = MetricsEnvironment.getCurrentContainer();
-    return slots.submit(
-        () -> {
-          BackOff backoff =
-              FluentBackoff.DEFAULT
-                  .withExponent(2)
-                  .withInitialBackoff(limits.firstBackoff())
-                  .withMaxBackoff(limits.maxBackoff())
-                  .withMaxRetries(limits.attempts() - 1)
-                  .backoff();
-          while (true) {
-            Outcome outcome = attempt(new ByteReader().at(rows, start), count, metrics);
-            if (!mayPass(outcome.failure()) || !BackOffUtils.next(Sleeper.DEFAULT, backoff)) {
-              return outcome;
-            }
-          }
-        });
+    return slots.submit(() -> withRetries(metrics, warm -> Outcome.of(warm, rows, start, count)));
   }
 
-  private boolean mayPass(@Nullable Exception failure) {
-    return failure instanceof CallTimeout
-        || (failure != null
-            && !(failure instanceof WrongShape)
-            && !(failure instanceof InvalidInput)
-            && limits.retried().stream().anyMatch(type -> Errors.find(failure, type).isPresent()));
-  }
-
-  private Outcome attempt(ByteReader rows, int count, @Nullable MetricsContainer metrics)
-      throws Exception {
-
-    job.outcomes().cancellation().check();
-    Evaluator evaluator = WarmEvaluators.borrow(job, template);
-    rate.acquire();
-    Callable<Outcome> call =
-        () -> {
-          ByteWriter results = new ByteWriter();
-          MetricsEnvironment.setCurrentContainer(metrics);
-          try {
-            evaluator.evaluate(rows, count, results);
-            return new Outcome(results, null);
-          } catch (Exception e) {
-            return new Outcome(results, e);
-          } finally {
-            WarmEvaluators.giveBack(job, evaluator);
-          }
-        };
+  static Outcome await(Future<Outcome> outcome) {
     try {
-      return limits.timeout().getMillis() == 0
-          ? call.call()
-          : timer.callWithTimeout(call, limits.timeout().getMillis(), TimeUnit.MILLISECONDS);
-    } catch (TimeoutException e) {
-      return new Outcome(new ByteWriter(), new CallTimeout(limits.timeout().getMillis()));
+      return outcome.get();
+    } catch (InterruptedException e) {
+      throw BadRows.interrupted(e);
+    } catch (ExecutionException e) {
+      Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
+      throw new IllegalStateException(e);
     }
   }
 
-  /** Tells our time limit from one that the function itself ran into. */
-  private static final class CallTimeout extends TimeoutException {
-    private static final long serialVersionUID = 1L;
+  private Outcome withRetries(@Nullable MetricsContainer metrics, Function<Evaluator, Outcome> call)
+      throws Exception {
+    BackOff backoff =
+        FluentBackoff.DEFAULT
+            .withExponent(2)
+            .withInitialBackoff(limits.firstBackoff())
+            .withMaxBackoff(limits.maxBackoff())
+            .withMaxRetries(limits.attempts() - 1)
+            .backoff();
+    long timeout = limits.timeout().getMillis();
+    Outcome outcome;
+    do {
+      job.outcomes().cancellation().check();
+      Evaluator evaluator = WarmEvaluators.borrow(job, template);
+      rate.acquire();
+      Callable<Outcome> attempt =
+          () -> {
+            MetricsEnvironment.setCurrentContainer(metrics);
+            try {
+              return call.apply(evaluator);
+            } finally {
+              WarmEvaluators.giveBack(job, evaluator);
+            }
+          };
+      try {
+        outcome =
+            timeout == 0
+                ? attempt.call()
+                : timer.callWithTimeout(attempt, timeout, TimeUnit.MILLISECONDS);
+        if (!isRetried(outcome.failure())) {
+          break;
+        }
+      } catch (TimeoutException e) {
+        String message = "The call took longer than its time limit of " + timeout + " ms";
+        outcome = new Outcome(new ByteWriter(), new TimeoutException(message));
+      }
+    } while (BackOffUtils.next(Sleeper.DEFAULT, backoff));
+    return outcome;
+  }
 
-    CallTimeout(long millis) {
-      super("The call took longer than its time limit of " + millis + " ms");
-    }
-
-    @Override
-    @SuppressWarnings("OverrideThrowableToString") // Users know this class by its parent's name.
-    public String toString() {
-      return TimeoutException.class.getName() + ": " + getMessage();
-    }
+  private boolean isRetried(@Nullable Exception failure) {
+    return failure != null
+        && !BadRows.isOurs(failure)
+        && limits.retried().stream().anyMatch(type -> Errors.find(failure, type).isPresent());
   }
 }

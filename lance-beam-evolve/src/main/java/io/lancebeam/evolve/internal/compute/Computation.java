@@ -7,7 +7,6 @@ import io.lancebeam.core.types.Compatibility;
 import java.io.Serializable;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.beam.sdk.values.Row;
 
@@ -16,25 +15,10 @@ public interface Computation extends Serializable {
   /** The expression, or the function's class. */
   String name();
 
-  /**
-   * The expression, which unlike a function tells its columns and type, and is free to evaluate.
-   */
-  default Optional<SqlText> expression() {
-    return Optional.empty();
-  }
+  /** Its evaluator for a job in which {@code now()} is the given time. */
+  Evaluator evaluator(List<Column> inputs, List<Column> outputs, Instant now);
 
-  /** The same for a job in which {@code now()} is this time. */
-  default Computation at(Instant now) {
-    return this;
-  }
-
-  default int defaultBatchRows() {
-    return 1024;
-  }
-
-  Evaluator evaluator(List<Column> inputs, List<Column> outputs);
-
-  /** Computes one column with SQL. */
+  /** Computes one column with SQL. Unlike a function, it tells its inputs and its type. */
   record Sql(SqlText sql) implements Computation {
     @Override
     public String name() {
@@ -42,24 +26,10 @@ public interface Computation extends Serializable {
     }
 
     @Override
-    public Optional<SqlText> expression() {
-      return Optional.of(sql);
-    }
-
-    @Override
-    public Computation at(Instant now) {
-      return new Sql(sql.at(now));
-    }
-
-    @Override
-    public int defaultBatchRows() {
-      return 1 << 17;
-    }
-
-    @Override
-    public Evaluator evaluator(List<Column> inputs, List<Column> outputs) {
+    public Evaluator evaluator(List<Column> inputs, List<Column> outputs, Instant now) {
       Column output = outputs.get(0);
-      Expression expression = Expression.value(sql.text(), inputs, sql.time(), output.type());
+      Expression expression =
+          Expression.value(sql.text(), inputs, sql.at(now).time(), output.type());
       Compatibility.checkConvertible(expression.type(), output, "the table");
       return new SqlEvaluator(expression, inputs, output);
     }
@@ -73,7 +43,7 @@ public interface Computation extends Serializable {
     }
 
     @Override
-    public Evaluator evaluator(List<Column> inputs, List<Column> outputs) {
+    public Evaluator evaluator(List<Column> inputs, List<Column> outputs, Instant now) {
       return new RowEvaluator(function, inputs, outputs);
     }
   }
@@ -86,7 +56,7 @@ public interface Computation extends Serializable {
     }
 
     @Override
-    public Evaluator evaluator(List<Column> inputs, List<Column> outputs) {
+    public Evaluator evaluator(List<Column> inputs, List<Column> outputs, Instant now) {
       return new BatchEvaluator(function, inputs, outputs);
     }
   }

@@ -1,192 +1,151 @@
 package io.lancebeam.evolve.internal.compute;
 
+import com.google.auto.value.AutoBuilder;
 import io.lancebeam.core.Errors;
+import io.lancebeam.core.catalog.TableName;
 import io.lancebeam.core.job.BadRowPolicy;
-import io.lancebeam.core.job.Commit;
-import io.lancebeam.core.job.Execution;
-import io.lancebeam.core.job.Job;
-import io.lancebeam.core.job.JobInput;
 import io.lancebeam.core.job.JobOptions;
-import io.lancebeam.core.job.JobPlan;
-import io.lancebeam.core.job.JobResult;
-import io.lancebeam.core.job.Validation;
-import io.lancebeam.core.lance.RowChecks;
-import io.lancebeam.core.lance.Scanners;
-import io.lancebeam.core.plan.Flow;
-import io.lancebeam.core.report.Count;
-import io.lancebeam.core.report.Plan;
-import io.lancebeam.core.runner.BeamFlow;
-import io.lancebeam.core.table.Scan;
+import io.lancebeam.core.table.Addresses;
 import io.lancebeam.core.table.SqlText;
 import io.lancebeam.core.table.TableState;
 import io.lancebeam.core.types.Column;
-import io.lancebeam.evolve.internal.catchup.Rounds;
+import io.lancebeam.core.types.Type;
 import io.lancebeam.evolve.internal.checkpoint.Checkpoints;
-import io.lancebeam.evolve.internal.fragment.ColumnTarget;
-import io.lancebeam.evolve.internal.fragment.ColumnTarget.Mode;
-import io.lancebeam.evolve.internal.fragment.Coverage;
-import java.time.Instant;
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
-import java.util.function.Function;
+import java.util.Map;
 import java.util.stream.Stream;
-import org.apache.beam.sdk.transforms.ParDo;
-import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
-import org.apache.beam.sdk.transforms.errorhandling.ErrorHandler;
-import org.apache.beam.sdk.values.PCollection;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A job that computes columns from the table's own rows.
+ * The settings of a job that computes columns from the table's own rows.
  *
+ * @param names those of the outputs
+ * @param types the outputs' stated types; only an expression's column may have none
+ * @param version the function's version, if only stale rows are computed; empty for an expression
+ * @param rowLimit 0 for no limit
  * @param batchRows 0 to choose
  * @param partRows 0 to choose
  */
 public record ComputeJob(
     JobOptions options,
-    Definition definition,
+    Computation computation,
+    List<String> names,
+    Map<String, Type> types,
+    @Nullable List<String> inputs,
+    @Nullable SqlText filter,
+    boolean onlyNull,
+    @Nullable String version,
+    long rowLimit,
     boolean skipsConflicts,
-    Optional<CallLimits> calls,
+    @Nullable CallLimits calls,
     int batchRows,
     long partRows,
-    Optional<Checkpoints.Request> checkpoint,
+    Checkpoints.@Nullable Request checkpoint,
     BadRowPolicy badRows,
-    List<String> badRecordColumns) {
+    List<String> badRecordColumns)
+    implements Serializable {
 
-  /** A job that is validated. */
-  record Prepared(ComputeSpec spec, Checkpoints checkpoints, Commit commit) {}
-
-  public JobResult expand(JobInput input) {
-    return expand(
-        input,
-        options,
-        job -> {
-          Prepared prepared = prepare(job);
-          long rows =
-              partRows > 0
-                  ? partRows
-                  : Part.defaultRows(job.table().rows(), checkpoint.isPresent());
-          return commit(
-              job,
-              prepared,
-              rows,
-              onlyCounts(prepared.spec())
-                  ? ComputeStep.count(prepared.spec(), rows)
-                  : ComputeStep.compute(prepared.spec(), rows, prepared.checkpoints()));
-        });
+  /** Starts a job with the default settings. */
+  public static Builder builder(TableName table, Computation computation) {
+    return new AutoBuilder_ComputeJob_Builder()
+        .options(JobOptions.of(table))
+        .computation(computation)
+        .names(List.of())
+        .types(Map.of())
+        .onlyNull(false)
+        .rowLimit(0)
+        .skipsConflicts(false)
+        .batchRows(0)
+        .partRows(0)
+        .badRows(BadRowPolicy.NONE)
+        .badRecordColumns(List.of());
   }
 
-  JobResult expand(JobInput input, JobOptions given, Function<Job, JobResult> stages) {
-    return Job.expand(input, "compute", given.describedBy(definition.parameters()), stages);
+  public Builder toBuilder() {
+    return new AutoBuilder_ComputeJob_Builder(this);
   }
 
-  static boolean onlyCounts(ComputeSpec spec) {
-    return spec.target().job().execution() == Execution.DRY_RUN && spec.callsFunction();
+  /** Changes the settings. */
+  @AutoBuilder
+  public interface Builder {
+    Builder options(JobOptions options);
+
+    Builder computation(Computation computation);
+
+    Builder names(List<String> names);
+
+    Builder types(Map<String, Type> types);
+
+    Builder inputs(List<String> inputs);
+
+    Builder filter(SqlText filter);
+
+    Builder onlyNull(boolean onlyNull);
+
+    Builder version(String version);
+
+    Builder rowLimit(long rows);
+
+    Builder skipsConflicts(boolean skips);
+
+    Builder calls(CallLimits calls);
+
+    Builder batchRows(int rows);
+
+    Builder partRows(long rows);
+
+    Builder checkpoint(Checkpoints.Request request);
+
+    Builder badRows(BadRowPolicy policy);
+
+    Builder badRecordColumns(List<String> columns);
+
+    ComputeJob build();
   }
 
-  Prepared prepare(Job job) {
-    TableState table = job.table();
-    Computation computation = definition.computation();
-    RowChoice choice = definition.choice();
-    List<String> names = definition.names();
-    boolean goesOn = !badRows.equals(BadRowPolicy.NONE);
+  /** What tells this job from another. A function counts by its version: a lambda's name varies. */
+  public String parameters() {
+    String condition = filter == null ? null : filter.text();
+    return Arrays.asList(names, inputs, expressionText(), condition, onlyNull, version).toString();
+  }
 
+  /** Null if the job calls a function. */
+  @Nullable String expressionText() {
+    return callsFunction() ? null : computation.name();
+  }
+
+  public boolean callsFunction() {
+    return !(computation instanceof Computation.Sql);
+  }
+
+  int rowsPerBatch() {
+    return batchRows > 0 ? batchRows : callsFunction() ? 1024 : 1 << 17;
+  }
+
+  /** Whether a rerun surely passes over the rows that this run computes. */
+  boolean resumes() {
+    return onlyNull || version != null;
+  }
+
+  List<Column> inputColumns(TableState table) {
     Errors.require(
-        badRows.handler() != null || badRecordColumns.isEmpty(),
-        "`withBadRecordColumns` needs `withErrorHandler`, which gets the records.");
-    choice.validate(skipsConflicts);
-    Instant now = job.context().now();
-    SqlText filter = Optional.ofNullable(choice.filter()).map(sql -> sql.at(now)).orElse(null);
-    List<Column> read = definition.inputColumns(table);
-    Outputs written = definition.written(table, read);
-    List<Column> targets = written.columns();
-
-    ColumnTarget target = new ColumnTarget(job.context(), written.written(), written.mode());
-
-    target.validate();
-    RowChecks checks =
-        RowChecks.ofUpdates(table, written.mode() == Mode.ADD ? List.of() : targets, List.of());
-    Set<String> reads = new Scan(table.snapshot(), read, filter).reads(table);
-    reads.addAll(checks.readsBeside(targets));
-    Fingerprint fingerprint = definition.fingerprint(table, read);
-    Selection selection = written.selection(choice, fingerprint);
-    Scan scan =
-        new Scan(
-            table.snapshot(),
-            Stream.concat(read.stream(), selection.columns().stream()).toList(),
-            filter);
-    BadRowLimit limit =
-        new BadRowLimit(target, names, goesOn ? badRows.maxShare() : Double.valueOf(0), choice);
-    ComputeSpec spec =
-        new ComputeSpec(
-            target,
-            names,
-            scan,
-            selection,
-            choice.limit(),
-            computation.expression().isEmpty(),
-            written.evaluator(computation.at(now), read, fingerprint),
-            calls.<Caller>map(Caller.Pooled::new).orElseGet(Caller.InTurn::new),
-            batchRows > 0 ? batchRows : computation.defaultBatchRows(),
-            goesOn ? limit.mostBadRows() : -1,
-            checks);
-    String settings =
-        Arrays.asList(
-                Column.names(read),
-                filter == null ? null : filter.text(),
-                computation.expression().map(SqlText::text).orElse(null))
-            .toString();
-    Checkpoints checkpoints =
-        target.checkpoints(
-            checkpoint, reads, settings + checks.checkpointKey() + choice.checkpointKey());
-    return new Prepared(
-        spec,
-        checkpoints,
-        Commit.of(written.operation())
-            .with(new Rounds(spec.carry(), target, checks, true, skipsConflicts))
-            .reading(reads)
-            .withCheckpoints(checkpoints.folders())
-            .validating(limit)
-            .validating(new Coverage(table.table(), table.rows(), 0))
-            .validating(
-                choice.resumes() || choice.limit() > 0
-                    ? total -> total.plus(Count.ROWS_REMAINING, total.get(Count.BAD_ROWS))
-                    : Validation.NONE));
-  }
-
-  JobResult commit(Job job, Prepared prepared, long rows, Flow<FinishedPart> steps) {
-    ComputeSpec spec = prepared.spec();
-    Commit commit = prepared.commit();
-    Flow<FinishedPart> finished = steps.named("Write");
-    ErrorHandler<BadRecord, ?> errors = badRows.handler();
-    String folder = badRows.folder();
-    List<Column> named = job.table().columns(badRecordColumns);
-    Scanners.check(new Scan(job.context().pin(), named, null));
-    Flow<FinishedPart> reported =
-        errors == null
-            ? finished
-            : new BeamFlow<>(
-                graph -> {
-                  PCollection<FinishedPart> parts = graph.add(finished);
-                  errors.addErrorCollection(
-                      parts
-                          .apply("BadRecords", ParDo.of(new ToBadRecords(spec, named)))
-                          .setCoder(BadRecord.getCoder(parts.getPipeline())));
-                  return parts;
-                });
-    Plan.Step decide =
-        new Plan.Step(
-            Plan.Stage.DECIDE,
-            "compute",
-            "%s, in tasks of at most %d rows"
-                .formatted(Errors.quote(definition.computation().name()), rows));
-    return job.commit(
-        new JobPlan(
-            List.of(decide, spec.target().describe()),
-            reported.map("Count", part -> part.report(folder, spec.target().job())),
-            onlyCounts(spec)
-                ? commit
-                : commit.validating(total -> total.plus(Count.ROWS_CHANGED, 0))));
+        !names.isEmpty(),
+        "The function for %s has no outputs. Name each with `withOutput`.",
+        table.table());
+    if (computation instanceof Computation.Sql expression) {
+      Errors.require(
+          inputs == null, "An expression reads the columns that it names. Leave `withInputs` out.");
+      return expression.sql().columnsAmong(table.columns());
+    }
+    if (inputs == null) {
+      throw Errors.invalid(
+          "The function for %s has no inputs. Name them with `withInputs`.", table.table());
+    }
+    return Column.select(
+        Stream.concat(table.columns().stream(), Stream.of(Addresses.ROW_ADDRESS)).toList(),
+        inputs,
+        table.table().toString());
   }
 }

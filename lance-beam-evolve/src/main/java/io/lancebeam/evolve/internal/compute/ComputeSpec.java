@@ -1,6 +1,8 @@
 package io.lancebeam.evolve.internal.compute;
 
 import io.lancebeam.core.Errors;
+import io.lancebeam.core.job.Execution;
+import io.lancebeam.core.job.JobContext;
 import io.lancebeam.core.lance.RowChecks;
 import io.lancebeam.core.lance.Scanners;
 import io.lancebeam.core.report.TaskResult;
@@ -9,42 +11,58 @@ import io.lancebeam.core.table.TableState;
 import io.lancebeam.core.types.Column;
 import io.lancebeam.evolve.internal.catchup.Carry;
 import io.lancebeam.evolve.internal.catchup.Rule;
+import io.lancebeam.evolve.internal.checkpoint.Checkpoints;
 import io.lancebeam.evolve.internal.fragment.CheckedRows;
 import io.lancebeam.evolve.internal.fragment.ColumnTarget;
+import io.lancebeam.evolve.internal.sort.Run;
 import io.lancebeam.evolve.internal.sort.SortedRows;
 import java.io.Serializable;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * How a job computes its columns.
+ * All that a worker needs to compute a job's columns.
  *
- * @param target the outputs and their fingerprints
- * @param scan reads the inputs, and after them what the selection needs
  * @param rowLimit 0 for none
+ * @param calls null to call the evaluator on the task's own thread
  * @param maxBadRows more of them in one part fail the job at once; -1 if the first does
  */
 record ComputeSpec(
     ColumnTarget target,
-    List<String> outputs,
+    Outputs outputs,
     Scan scan,
-    Selection selection,
     long rowLimit,
     boolean callsFunction,
     Evaluator evaluator,
-    Caller caller,
+    @Nullable CallLimits calls,
     int batchRows,
+    long partRows,
     long maxBadRows,
-    RowChecks checks)
+    RowChecks checks,
+    Checkpoints checkpoints)
     implements Serializable {
+
+  JobContext job() {
+    return target.job();
+  }
+
   List<Column> inputs() {
-    return scan.columns().subList(0, scan.columns().size() - selection.columns().size());
+    return outputs.inputs();
+  }
+
+  /** A dry run does not call a user's function, which may be slow or paid for. */
+  boolean onlyCounts() {
+    return callsFunction && job().execution() == Execution.DRY_RUN;
   }
 
   /** The start of an error's message. */
   String cannotCompute() {
-    return "Cannot compute " + Errors.quote(outputs) + " of " + target.job().table();
+    return "Cannot compute "
+        + Errors.quote(Column.names(outputs.columns()))
+        + " of "
+        + job().table();
   }
 
   /** Writes a fragment's results, in one pass over them. */
@@ -54,21 +72,24 @@ record ComputeSpec(
         .write(fragment, () -> CheckedRows.of(target, checks, fragment, results.get()));
   }
 
-  /** Validates the scan, and cuts every fragment into tasks of at most this many rows. */
-  List<Part> parts(long rows) {
+  /** Writes a fragment's results from where its parts have staged them. */
+  TaskResult write(int fragment, List<Run> staged) {
+    return write(fragment, () -> Run.merge(staged, job().staging().storage()));
+  }
+
+  /** Validates the scan, and cuts every fragment into tasks. */
+  List<Part> parts() {
     Scanners.check(scan);
-    TableState table = target.job().state();
+    TableState table = job().state();
     return table.fragments().values().stream()
-        .flatMap(fragment -> Part.of(scan, table, fragment, rows).stream())
+        .flatMap(fragment -> Part.of(scan, table, fragment, partRows).stream())
         .toList();
   }
 
-  /** The join by all that decides a row's results: its inputs, and what the filter reads. */
+  /** The join that finds a moved row again, by its inputs and the columns of the filter. */
   Carry carry() {
     List<Column> filtered =
-        scan.filter() == null
-            ? List.of()
-            : scan.filter().columnsAmong(target.job().state().columns());
+        scan.filter() == null ? List.of() : scan.filter().columnsAmong(job().state().columns());
     return Carry.of(
         Stream.concat(inputs().stream(), filtered.stream()).distinct().toList(),
         target,

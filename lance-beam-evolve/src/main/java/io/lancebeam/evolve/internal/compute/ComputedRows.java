@@ -113,9 +113,7 @@ final class ComputedRows extends SortedRows {
     if (!chosen.advance()) {
       return false;
     }
-    if (chosen.takesAll() && evaluator.takes(cursor.batch())) {
-      evaluateScanned(Math.min(spec.batchRows(), cursor.rowsLeft()));
-    } else {
+    if (!chosen.takesAll() || !evaluateScanned(Math.min(spec.batchRows(), cursor.rowsLeft()))) {
       do {
         readRow();
       } while (count < spec.batchRows() && inputs.size() < BATCH_BYTES && chosen.advance());
@@ -138,11 +136,24 @@ final class ComputedRows extends SortedRows {
     }
   }
 
-  /** Evaluates rows of Lance's batch, from the current one. Only a failure needs their cells. */
-  private void evaluateScanned(int rows) {
+  /**
+   * Evaluates rows straight from Lance's batch, from the current one on, if the evaluator can. They
+   * are turned into cells only if it fails.
+   */
+  private boolean evaluateScanned(int rows) {
+    LoadedBatch scanned = cursor.batch();
     results.clear();
     try {
-      resultBatch = evaluator.evaluate(cursor.batch(), cursor.skip(0), rows, results).orElse(null);
+      ResultBatch batch = evaluator.evaluateScanned(scanned, cursor.skip(0), rows);
+      if (batch == null) {
+        return false;
+      } else if (batch.converts()) {
+        try (batch) {
+          batch.writeAll(rows, results);
+        }
+      } else {
+        resultBatch = batch;
+      }
       reserve(rows);
       cursor.copyAddresses(addresses, rows);
       cursor.skip(rows - 1);
@@ -157,6 +168,7 @@ final class ComputedRows extends SortedRows {
     evaluated = rows;
     bytes = results.toArray();
     result.at(bytes, 0);
+    return true;
   }
 
   /** Single rows are evaluated only as far as needed, since their results may be large. */

@@ -10,13 +10,14 @@ import io.lancebeam.evolve.internal.catchup.Message;
 import io.lancebeam.evolve.internal.catchup.Side;
 import io.lancebeam.evolve.internal.catchup.Values;
 import io.lancebeam.evolve.internal.checkpoint.Checkpoint;
-import io.lancebeam.evolve.internal.checkpoint.Checkpoints;
+import io.lancebeam.evolve.internal.checkpoint.Checkpoints.Earlier;
 import io.lancebeam.evolve.internal.sort.Run;
 import io.lancebeam.evolve.internal.sort.SortedRows;
 import io.lancebeam.evolve.internal.sort.Sorter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -31,66 +32,57 @@ final class EarlierResults {
   private EarlierResults() {}
 
   /** The parts, each with the values that checkpoints of earlier versions have for its rows. */
-  static Flow<Part> addTo(ComputeSpec spec, List<Part> parts, Checkpoints checkpoints) {
-    Flow<Part> plain = Flow.spread("Parts", parts, Part::bytes, Part::rows);
-    List<Side> sides = parts.isEmpty() ? List.of() : sides(spec, checkpoints.ofChangedFragments());
+  static Flow<Part> addTo(ComputeSpec spec, List<Part> parts) {
+    Flow<Part> plain = Flow.spread("Parts", parts, Part::weightInBytes, Part::rows);
+    List<Side> sides =
+        parts.isEmpty() ? List.of() : sides(spec, spec.checkpoints().ofChangedFragments());
     if (sides.isEmpty()) {
       return plain;
     }
-    Snapshot pin = spec.target().job().pin();
+    Snapshot pin = spec.job().pin();
     List<Side> targets =
         Side.of(Side.Role.TARGET, pin, parts.stream().map(Part::fragment).distinct().toList());
-    // As one element, since the job's graph holds it.
+    List<Message> reads =
+        Carry.tasks(pin, Stream.concat(sides.stream(), targets.stream()).toList());
+    // The job's graph holds the list, and is smaller with it as one element.
     Flow<Message> tasks =
-        Flow.of(
-                "EarlierCheckpoints",
-                List.of(Carry.tasks(pin, Stream.concat(sides.stream(), targets.stream()).toList())))
-            .flatMap("EachCheckpoint", List::forEach);
+        Flow.of("EarlierCheckpoints", List.of(reads)).flatMap("EachCheckpoint", List::forEach);
     Flow<Message> all =
         Flow.union(
             "PartsAndMatches",
             List.of(spec.carry().match(tasks), plain.<Message>map("AsMessages", part -> part)));
-    String folder = checkpoints.stagingFolder();
-    return Part.spread(
-        "SpreadCarried",
+    Flow<Part> carrying =
         Flow.group(
             "StageCarried",
             all,
             Message.class,
             Message::key,
-            (group, out) -> stage(spec, folder, group, out)));
+            (group, out) -> stage(spec, group, out));
+    return Part.spread("SpreadCarried", carrying);
   }
 
-  private static List<Side> sides(ComputeSpec spec, List<Checkpoints.Earlier> found) {
-    List<Side> sides = new ArrayList<>();
-    for (List<Checkpoints.Earlier> ofFragment :
+  private static List<Side> sides(ComputeSpec spec, List<Earlier> found) {
+    Map<List<?>, List<Earlier>> byFragment =
         found.stream()
-            .collect(
-                Collectors.groupingBy(earlier -> List.of(earlier.version(), earlier.fragment())))
-            .values()) {
+            .collect(Collectors.groupingBy(each -> List.of(each.version(), each.fragment())));
+    List<Side> sides = new ArrayList<>();
+    for (List<Earlier> all : byFragment.values()) {
       // The file of a whole fragment has all that its parts have staged.
-      List<Checkpoints.Earlier> whole =
-          ofFragment.stream()
-              .filter(earlier -> isComplete(spec, earlier.finished()))
-              .limit(1)
-              .toList();
-      (whole.isEmpty() ? ofFragment : whole)
-          .forEach(earlier -> side(spec, earlier).ifPresent(sides::add));
+      Optional<Earlier> whole =
+          all.stream().filter(each -> isComplete(spec, each.finished())).findFirst();
+      whole.map(List::of).orElse(all).forEach(each -> side(spec, each).ifPresent(sides::add));
     }
     return sides;
   }
 
-  /**
-   * Whether every chosen row of the fragment was computed, so that an unchanged one is a result
-   * too.
-   */
+  /** Whether all chosen rows of the fragment were computed, so that unchanged ones count too. */
   private static boolean isComplete(ComputeSpec spec, Checkpoint finished) {
     return finished.badRows().isEmpty()
         && finished.result().counts().containsKey(Count.ROWS_MATCHED)
         && spec.rowLimit() == 0;
   }
 
-  private static Optional<Side> side(ComputeSpec spec, Checkpoints.Earlier earlier) {
+  private static Optional<Side> side(ComputeSpec spec, Earlier earlier) {
     Checkpoint finished = earlier.finished();
     Snapshot version = earlier.version();
     List<Column> columns = spec.target().columns();
@@ -109,12 +101,10 @@ final class EarlierResults {
     return values.map(given -> new Side(role, version, earlier.fragment(), null, given));
   }
 
-  /**
-   * Stages the values for each part of one fragment apart, so that its checkpoint can stand alone.
-   */
-  private static void stage(
-      ComputeSpec spec, String folder, List<Message> group, Consumer<Part> out) {
-    JobContext job = spec.target().job();
+  /** Each part gets staged files of its own, so that its checkpoint depends on no other part. */
+  private static void stage(ComputeSpec spec, List<Message> group, Consumer<Part> out) {
+    JobContext job = spec.job();
+    String folder = spec.checkpoints().stagingFolder();
     List<Message.Matches> matches = Carry.only(Message.Matches.class, group);
     RoaringBitmap matched = Carry.offsets(matches);
     List<Part> parts =

@@ -4,7 +4,7 @@ import io.lancebeam.core.row.ByteReader;
 import io.lancebeam.core.row.ByteWriter;
 import io.lancebeam.core.row.LoadedBatch;
 import java.io.Serializable;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A function from rows of input cells to rows of output cells. One thread uses it at a time. */
 public interface Evaluator extends Serializable {
@@ -17,23 +17,13 @@ public interface Evaluator extends Serializable {
    */
   void evaluate(ByteReader rows, int count, ByteWriter results) throws Exception;
 
-  /** Whether it can take its inputs straight from a batch that Lance read. */
-  default boolean takes(LoadedBatch batch) {
-    return false;
-  }
-
   /**
-   * As the other form, for a range of a batch that it {@link #takes}. Results that need no
-   * conversion are returned, and not appended.
+   * Evaluates a range of a batch that Lance read, without turning its rows into cells. Returns null
+   * if it cannot take its inputs from that batch.
    */
-  default Optional<ResultBatch> evaluate(
-      LoadedBatch batch, int first, int count, ByteWriter results) throws Exception {
-    throw new UnsupportedOperationException();
-  }
-
-  /** The same with another evaluator in the place of the user's function. */
-  default Evaluator replacing(Evaluator other) {
-    return other;
+  default @Nullable ResultBatch evaluateScanned(LoadedBatch batch, int first, int count)
+      throws Exception {
+    return null;
   }
 
   default void tearDown() throws Exception {}

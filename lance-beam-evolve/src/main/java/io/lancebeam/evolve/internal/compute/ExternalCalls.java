@@ -3,7 +3,7 @@ package io.lancebeam.evolve.internal.compute;
 import static java.util.Objects.requireNonNull;
 
 import io.lancebeam.core.job.JobInput;
-import io.lancebeam.core.job.JobPlan;
+import io.lancebeam.core.job.JobOptions;
 import io.lancebeam.core.job.JobResult;
 import io.lancebeam.core.job.PipelineContext;
 import io.lancebeam.core.lance.ArrowStreams;
@@ -15,9 +15,6 @@ import io.lancebeam.core.row.ByteWriter;
 import io.lancebeam.core.runner.BeamFlow;
 import io.lancebeam.core.runner.ElementCoder;
 import io.lancebeam.core.table.Addresses;
-import io.lancebeam.core.types.Column;
-import io.lancebeam.evolve.internal.checkpoint.Checkpoints;
-import io.lancebeam.evolve.internal.sort.SortedRows;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -27,7 +24,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.util.SerializableUtils;
@@ -57,10 +53,23 @@ public record ExternalCalls(ComputeJob definition) {
   private static final long PART_ROWS = 1 << 16;
 
   @SuppressWarnings("ArrayRecordComponent") // Elements are never compared.
-  private record Call(long part, long position, byte[] data) implements Serializable {}
+  private record Call(long part, long position, byte[] data) implements Serializable {
+    static Call of(Row row) {
+      return new Call(
+          requireNonNull(row.getInt64(0)),
+          requireNonNull(row.getInt64(1)),
+          requireNonNull(row.getBytes(2)));
+    }
 
-  private long partRows() {
-    return definition.partRows() > 0 ? definition.partRows() : PART_ROWS;
+    Row toRow(Schema schema) {
+      return Row.withSchema(schema).addValues(part, position, data).build();
+    }
+  }
+
+  public ExternalCalls {
+    if (definition.partRows() == 0) {
+      definition = definition.toBuilder().partRows(PART_ROWS).build();
+    }
   }
 
   /** The first half. Its schema has the pinned version as an option. */
@@ -68,20 +77,17 @@ public record ExternalCalls(ComputeJob definition) {
     List<Flow<Call>> steps = new ArrayList<>();
     long[] version = {0};
     JobResult unused =
-        definition.expand(
+        ComputePlanner.expand(
             JobInput.of(begin),
-            definition.options(),
-            job -> {
-              ComputeJob.Prepared prepared = definition.prepare(job);
-              ComputeSpec spec = prepared.spec();
-              ComputePart compute = new ComputePart(spec, prepared.checkpoints(), spec.caller());
-              version[0] = job.context().pin().version();
-              if (!ComputeJob.onlyCounts(spec)) {
-                steps.add(
-                    ComputeStep.handOut(spec, spec.parts(partRows()), prepared.checkpoints())
-                        .flatMap("ReadInputs", (part, out) -> request(compute, part, out)));
+            definition,
+            planner -> {
+              ComputeSpec spec = planner.spec();
+              version[0] = spec.job().pin().version();
+              if (!spec.onlyCounts()) {
+                Flow<Part> parts = ComputeStep.handOut(spec, spec.parts());
+                steps.add(parts.flatMap("ReadInputs", (part, out) -> request(spec, part, out)));
               }
-              return job.commit(JobPlan.of(prepared.commit()));
+              return planner.commitNothing();
             });
     Schema schema =
         ELEMENT.withOptions(
@@ -89,33 +95,29 @@ public record ExternalCalls(ComputeJob definition) {
                 .setOption("lance:version", Schema.FieldType.STRING, Long.toString(version[0])));
     return PipelineContext.graph(begin)
         .add(Flow.union("NoInputs", steps))
-        .apply(
-            "ToRows",
-            MapElements.into(TypeDescriptors.rows())
-                .via(
-                    element ->
-                        Row.withSchema(schema)
-                            .addValues(element.part(), element.position(), element.data())
-                            .build()))
+        .apply("ToRows", MapElements.into(TypeDescriptors.rows()).via(call -> call.toRow(schema)))
         .setRowSchema(schema);
   }
 
-  private static void request(ComputePart compute, Part part, Consumer<Call> out) {
+  private static void request(ComputeSpec spec, Part part, Consumer<Call> out) {
     long id = Addresses.of(part.fragment(), part.start());
     out.accept(new Call(id, -1, SerializableUtils.serializeToByteArray(part)));
-    List<Column> inputs = compute.spec().inputs();
-    BatchBuilder batch = ArrowStreams.newBuilder(inputs);
+    ComputePart task = new ComputePart(spec, part);
+    if (task.isFinished()) {
+      return;
+    }
+    BatchBuilder batch = ArrowStreams.newBuilder(spec.inputs());
     ByteWriter cells = new ByteWriter();
-    try (ChosenRows rows = compute.rowsOf(part).orElse(null)) {
+    try (ChosenRows rows = task.chooseRows()) {
       long position = 0;
-      for (boolean more = rows != null && rows.advance(); more; cells.clear()) {
-        requireNonNull(rows).cursor().write(0, inputs.size(), cells);
+      for (boolean more = rows.advance(); more; cells.clear()) {
+        rows.cursor().write(0, spec.inputs().size(), cells);
         batch.append(new ByteReader(cells.array()));
         more = rows.advance();
         if (!more
-            || batch.rows() == compute.spec().batchRows()
+            || batch.rows() == spec.batchRows()
             || batch.bytes() >= ComputedRows.BATCH_BYTES) {
-          out.accept(new Call(id, position++, ArrowStreams.write(inputs, batch)));
+          out.accept(new Call(id, position++, ArrowStreams.write(spec.inputs(), batch)));
         }
       }
     }
@@ -127,79 +129,40 @@ public record ExternalCalls(ComputeJob definition) {
    * @param version the one that the first half pinned; 0 if it found the job committed
    */
   public JobResult finish(PCollection<Row> answers, long version) {
-    return definition.expand(
+    JobOptions options =
+        version == 0 ? definition.options() : definition.options().withBaseVersion(version);
+    return ComputePlanner.expand(
         JobInput.of(answers),
-        version == 0 ? definition.options() : definition.options().withBaseVersion(version),
-        job -> {
-          ComputeJob.Prepared prepared = definition.prepare(job);
-          ComputeSpec spec = prepared.spec();
-          Checkpoints checkpoints = prepared.checkpoints();
-          Flow<Call> elements =
-              new BeamFlow<>(
-                  graph ->
-                      answers
-                          .apply(
-                              "FromRows",
-                              MapElements.into(TypeDescriptor.of(Call.class))
-                                  .via(
-                                      row ->
-                                          new Call(
-                                              requireNonNull(row.getInt64(0)),
-                                              requireNonNull(row.getInt64(1)),
-                                              requireNonNull(row.getBytes(2)))))
-                          .setCoder(new ElementCoder<>()));
-          return definition.commit(
-              job,
-              prepared,
-              partRows(),
-              ComputeJob.onlyCounts(spec)
-                  ? ComputeStep.count(spec, partRows())
-                  : ComputeStep.assembled(
-                      spec,
-                      spec.parts(partRows()),
-                      checkpoints,
-                      Flow.<Call, FinishedPart>group(
-                          "WriteResults",
-                          elements,
-                          Call.class,
-                          Call::part,
-                          (all, out) -> out.accept(write(spec, checkpoints, all)))));
-        });
+        definition.toBuilder().options(options).build(),
+        planner -> planner.commit(spec -> write(spec, answers)));
   }
 
-  private static FinishedPart write(
-      ComputeSpec spec, Checkpoints checkpoints, List<Call> elements) {
+  private static Flow<FinishedPart> write(ComputeSpec spec, PCollection<Row> answers) {
+    MapElements<Row, Call> toCalls = MapElements.into(TypeDescriptor.of(Call.class)).via(Call::of);
+    Flow<FinishedPart> written =
+        Flow.<Call, FinishedPart>group(
+            "WriteResults",
+            new BeamFlow<>(
+                graph -> answers.apply("FromRows", toCalls).setCoder(new ElementCoder<>())),
+            Call.class,
+            Call::part,
+            (all, out) -> out.accept(writePart(spec, all)));
+    return ComputeStep.assembled(spec, spec.parts(), written);
+  }
+
+  private static FinishedPart writePart(ComputeSpec spec, List<Call> elements) {
     elements.sort(Comparator.comparingLong(Call::position));
     List<Answer> answers = new ArrayList<>();
-    try {
-      for (Call element : elements.subList(1, elements.size())) {
-        for (DataInputStream in = new DataInputStream(new ByteArrayInputStream(element.data()));
-            in.available() > 0; ) {
+    for (Call element : elements.subList(1, elements.size())) {
+      try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(element.data()))) {
+        while (in.available() > 0) {
           answers.add(Answer.read(in));
         }
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return new ComputePart(spec, checkpoints, new Replaying(answers))
-        .apply(Keyed.deserialize(elements.get(0).data(), Part.class));
-  }
-
-  private record Replaying(List<Answer> answers) implements Caller {
-    @Override
-    public <T> T compute(
-        ComputeSpec spec, ChosenRows rows, BadRows bad, Function<SortedRows, T> step) {
-      Replay replay =
-          new Replay(
-              spec.inputs(), spec.target().columns().subList(0, spec.outputs().size()), answers);
-      Evaluator evaluator = spec.evaluator().replacing(replay);
-      try (ComputedRows results = new ComputedRows(spec, evaluator, rows, bad)) {
-        T done = step.apply(results);
-        replay.checkAllGiven();
-        return done;
-      } finally {
-        replay.tearDown();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
       }
     }
+    Part part = Keyed.deserialize(elements.get(0).data(), Part.class);
+    return new ComputePart(spec, part).replay(answers);
   }
 }

@@ -3,23 +3,9 @@ package io.lancebeam.evolve.internal.compute;
 import io.lancebeam.core.row.ByteReader;
 import io.lancebeam.core.row.ByteWriter;
 import io.lancebeam.core.row.Cells;
-import io.lancebeam.core.types.Column;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Appends fingerprints to each row's results.
- *
- * @param places for each fingerprint, the place of its output
- * @param fingerprint null if the function has no version, so that its rows count as stale
- */
-record FingerprintEvaluator(
-    Evaluator evaluator,
-    List<Column> inputs,
-    List<Column> outputs,
-    List<Integer> places,
-    @Nullable Fingerprint fingerprint)
-    implements Evaluator {
+/** Appends fingerprints to each row's results. */
+record FingerprintEvaluator(Evaluator evaluator, Outputs outputs) implements Evaluator {
   @Override
   public void setUp() throws Exception {
     evaluator.setUp();
@@ -31,17 +17,18 @@ record FingerprintEvaluator(
     ByteWriter values = new ByteWriter();
     evaluator.evaluate(rows, count, values);
     ByteReader result = new ByteReader(values.array());
-    int[] starts = new int[outputs.size() + 1];
+    int[] starts = new int[outputs.columns().size() + 1];
+    Fingerprint fingerprint = outputs.fingerprint();
     for (int row = 0; row < count; row++) {
       int start = input.position();
-      inputs.forEach(column -> Cells.skip(column.type(), input));
+      outputs.inputs().forEach(column -> Cells.skip(column.type(), input));
       long hash =
           fingerprint == null
               ? 0
               : fingerprint.hash(input.array(), start, input.position() - start);
-      Cells.index(outputs, result, starts, 0);
+      Cells.index(outputs.columns(), result, starts, 0);
       results.write(values.array(), starts[0], result.position() - starts[0]);
-      for (int place : places) {
+      for (int place : outputs.fingerprinted()) {
         results.writeByte(fingerprint == null ? Cells.NULL : Cells.VALUE);
         if (fingerprint != null) {
           results.writeZigzag(
@@ -59,11 +46,5 @@ record FingerprintEvaluator(
   @Override
   public boolean isRowByRow() {
     return evaluator.isRowByRow();
-  }
-
-  @Override
-  public Evaluator replacing(Evaluator other) {
-    return new FingerprintEvaluator(
-        evaluator.replacing(other), inputs, outputs, places, fingerprint);
   }
 }

@@ -14,25 +14,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The outcome of a fragment, or of one part of it. */
 record FinishedPart(int fragment, Checkpoint outcome) implements Serializable {
-  /**
-   * Writes its bad rows into a folder, if there is one, and gives what the finalizer needs of it.
-   */
+  /** Writes its bad rows into the folder, if there is one, and returns its files and counts. */
   TaskResult report(@Nullable String folder, JobContext job) {
     List<Checkpoint.BadRow> bad = outcome.badRows();
-    BadRowPolicy.write(
-        bad.stream()
-            .map(
-                row ->
-                    JsonNodeFactory.instance
-                        .objectNode()
-                        .<ObjectNode>set("row", Reports.parse(row.input()))
-                        .put("cause", row.cause())
-                        .toString()),
-        folder,
-        job);
+    BadRowPolicy.write(bad.stream().map(FinishedPart::toJson), folder, job);
     return outcome
         .result()
         .plus(Count.BAD_ROWS, bad.size())
         .plus(TaskResult.ofExamples(bad.stream().limit(1).map(BadRowLimit::example).toList()));
+  }
+
+  private static String toJson(Checkpoint.BadRow row) {
+    ObjectNode json = JsonNodeFactory.instance.objectNode().set("row", Reports.parse(row.input()));
+    return json.put("cause", row.cause()).toString();
   }
 }

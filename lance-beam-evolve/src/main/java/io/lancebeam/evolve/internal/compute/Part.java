@@ -24,7 +24,6 @@ record Part(
     int fragment,
     int parts,
     List<Scan.Slice> slices,
-    long bytes,
     RowLimitShare share,
     List<Run> carried,
     RoaringBitmap answered)
@@ -55,7 +54,6 @@ record Part(
       groups.get(groups.size() - 1).add(slice);
       rows += slice.rows();
     }
-    // A row is taken to be worth far more than its bytes, since the function may be slow.
     return groups.stream()
         .map(
             slices ->
@@ -63,19 +61,23 @@ record Part(
                     fragment.id(),
                     groups.size(),
                     slices,
-                    256 * slices.stream().mapToLong(Scan.Slice::rows).sum(),
                     RowLimitShare.UNLIMITED,
                     List.of(),
                     new RoaringBitmap()))
         .toList();
   }
 
+  /** By this, parts are shared among workers. A row weighs much, since the function may be slow. */
+  long weightInBytes() {
+    return 256 * rows();
+  }
+
   Part with(RowLimitShare other) {
-    return new Part(fragment, parts, slices, bytes, other, carried, answered);
+    return new Part(fragment, parts, slices, other, carried, answered);
   }
 
   Part carrying(List<Run> values, RoaringBitmap offsets) {
-    return new Part(fragment, parts, slices, bytes, share, values, offsets);
+    return new Part(fragment, parts, slices, share, values, offsets);
   }
 
   @Override

@@ -1,8 +1,5 @@
 package io.lancebeam.evolve.internal.compute;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.common.base.Throwables;
 import io.lancebeam.core.row.ByteReader;
 import io.lancebeam.core.row.ByteWriter;
 import io.lancebeam.core.row.Cells;
@@ -14,7 +11,6 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 
 /**
@@ -72,7 +68,7 @@ final class PooledRows extends SortedRows {
     return calls.size() < pool.size()
         || (resultBytes > 0
             && calls.size() < MAX_WAITING_PER_SLOT * pool.size()
-            && calls.size() * (inputBytes + resultBytes) < spec.target().job().memoryBudget() / 4);
+            && calls.size() * (inputBytes + resultBytes) < spec.job().memoryBudget() / 4);
   }
 
   private void startCall() {
@@ -99,7 +95,7 @@ final class PooledRows extends SortedRows {
   }
 
   private void finish(Call call) {
-    CallPool.Outcome outcome = await(call.outcome());
+    CallPool.Outcome outcome = CallPool.await(call.outcome());
     Exception failure = outcome.failure();
     int count = call.addresses().size();
     if (failure == null) {
@@ -119,17 +115,6 @@ final class PooledRows extends SortedRows {
 
   private Call rangeOf(Call call, int from, int to) {
     return call(call.cells(), call.addresses().subList(from, to), call.starts().subList(from, to));
-  }
-
-  static CallPool.Outcome await(Future<CallPool.Outcome> outcome) {
-    try {
-      return outcome.get();
-    } catch (InterruptedException e) {
-      throw BadRows.interrupted(e);
-    } catch (ExecutionException e) {
-      Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
-      throw new IllegalStateException(e);
-    }
   }
 
   @Override

@@ -6,7 +6,6 @@ import io.lancebeam.core.Errors;
 import io.lancebeam.core.row.ByteReader;
 import io.lancebeam.core.row.ByteWriter;
 import io.lancebeam.core.row.Cells;
-import io.lancebeam.core.types.Column;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,15 +18,13 @@ final class Replay implements Evaluator {
   private static final long serialVersionUID = 1L;
   private static final String CHANGED =
       "The checkpoints have changed since the function was called. Run the job again.";
-  private final List<Column> inputs;
-  private final List<Column> outputs;
+  private final Outputs outputs;
   private final transient Iterator<Answer> answers;
   private transient @Nullable ResultBatch batch;
   private int row;
   private int rows;
 
-  Replay(List<Column> inputs, List<Column> outputs, List<Answer> answers) {
-    this.inputs = inputs;
+  Replay(Outputs outputs, List<Answer> answers) {
     this.outputs = outputs;
     this.answers = answers.iterator();
   }
@@ -40,14 +37,14 @@ final class Replay implements Evaluator {
   /** An answer with an error is that of one row. */
   @Override
   public void evaluate(ByteReader in, int count, ByteWriter results) throws Exception {
-    inputs.forEach(input -> Cells.skip(input.type(), in));
+    outputs.inputs().forEach(input -> Cells.skip(input.type(), in));
     if (row == rows) {
       tearDown();
       if (!answers.hasNext()) {
         throw new WrongShape(CHANGED);
       }
       Answer answer = answers.next();
-      batch = BatchEvaluator.checked(answer.results(), outputs, answer.rows());
+      batch = BatchEvaluator.checked(List.of(answer.results()), outputs.columns(), answer.rows());
       rows = answer.rows();
       row = 0;
     }

@@ -13,10 +13,10 @@ import io.lancebeam.core.types.Column;
 import io.lancebeam.core.types.Kind.Family;
 import io.lancebeam.core.types.Type;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.jspecify.annotations.Nullable;
 
 /** Evaluates a SQL expression for one output column. */
 record SqlEvaluator(Expression expression, List<Column> inputs, Column output)
@@ -42,22 +42,18 @@ record SqlEvaluator(Expression expression, List<Column> inputs, Column output)
   }
 
   @Override
-  public boolean takes(LoadedBatch batch) {
-    return Converter.keeps(expression.type(), output)
-        && Expressions.newBuilder(inputs).canCopy(batch);
-  }
-
-  @Override
-  public Optional<ResultBatch> evaluate(
-      LoadedBatch batch, int first, int count, ByteWriter results) {
+  public @Nullable ResultBatch evaluateScanned(LoadedBatch batch, int first, int count) {
     BatchBuilder rows = Expressions.newBuilder(inputs);
+    if (!Converter.keeps(expression.type(), output) || !rows.canCopy(batch)) {
+      return null;
+    }
     rows.copy(batch, first, count);
     FieldVector values = Expressions.evaluate(expression, inputs, rows);
-    return Optional.of(
-        new ResultBatch(
-            new LoadedBatch(List.of(values)),
-            List.of(Expressions.reader(expression, values)),
-            List.of(VectorSchemaRoot.of(values))));
+    return new ResultBatch(
+        new LoadedBatch(List.of(values)),
+        List.of(Expressions.reader(expression, values)),
+        false,
+        List.of(VectorSchemaRoot.of(values)));
   }
 
   private boolean mayNeedRounding(Type type) {

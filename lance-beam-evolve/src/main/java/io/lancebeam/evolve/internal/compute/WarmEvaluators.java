@@ -9,6 +9,7 @@ import io.lancebeam.core.Errors;
 import io.lancebeam.core.InvalidInput;
 import io.lancebeam.core.job.JobContext;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.beam.sdk.util.SerializableUtils;
@@ -19,39 +20,30 @@ import org.slf4j.LoggerFactory;
  * Spark would otherwise set a function up for every task.
  */
 final class WarmEvaluators {
-  /** Each with its job's run. */
-  private static final Cache<Idle, String> IDLE =
+  private record Idle(String run, Evaluator evaluator) {}
+
+  /** Each has a key of its own, since two copies of a user's function may well be equal. */
+  private static final Cache<Object, Idle> IDLE =
       Caffeine.newBuilder()
           .expireAfterWrite(Duration.ofSeconds(30))
           .scheduler(Scheduler.systemScheduler())
-          .<Idle, String>evictionListener(
-              (idle, run, cause) -> tearDown(requireNonNull(idle).evaluator))
+          .<Object, Idle>evictionListener(
+              (key, idle, cause) -> tearDown(requireNonNull(idle).evaluator))
           .build();
-
-  /** Compared by identity: two copies of a user's function may well be equal. */
-  private static final class Idle {
-
-    final Evaluator evaluator;
-
-    Idle(Evaluator evaluator) {
-      this.evaluator = evaluator;
-    }
-  }
 
   private WarmEvaluators() {}
 
   /** Does the work with an evaluator that no other thread uses meanwhile. */
   static <T> T with(JobContext job, Evaluator template, Function<Evaluator, T> work) {
     Evaluator evaluator = borrow(job, template);
-    T result;
     try {
-      result = work.apply(evaluator);
+      T result = work.apply(evaluator);
+      giveBack(job, evaluator);
+      return result;
     } catch (RuntimeException e) {
       tearDown(evaluator);
       throw e;
     }
-    giveBack(job, evaluator);
-    return result;
   }
 
   /** An evaluator that is set up, and that no other thread gets until it is given back. */
@@ -60,7 +52,7 @@ final class WarmEvaluators {
   }
 
   static void giveBack(JobContext job, Evaluator evaluator) {
-    IDLE.put(new Idle(evaluator), job.run());
+    IDLE.put(new Object(), new Idle(job.run(), evaluator));
   }
 
   /** Tears down the evaluators that a job left in this JVM. */
@@ -71,9 +63,9 @@ final class WarmEvaluators {
   }
 
   private static Optional<Evaluator> take(JobContext job) {
-    for (Idle idle : IDLE.asMap().keySet()) {
-      if (IDLE.asMap().remove(idle, job.run())) {
-        return Optional.of(idle.evaluator);
+    for (Map.Entry<Object, Idle> idle : IDLE.asMap().entrySet()) {
+      if (idle.getValue().run.equals(job.run()) && IDLE.asMap().remove(idle.getKey()) != null) {
+        return Optional.of(idle.getValue().evaluator);
       }
     }
     return Optional.empty();

@@ -5,9 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Suppliers;
-import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterators;
-import com.google.common.collect.PeekingIterator;
+import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.commit.ForwardingOperation;
@@ -19,7 +18,7 @@ import io.lancebeam.core.row.ByteReader;
 import io.lancebeam.core.table.Snapshot;
 import io.lancebeam.core.table.TableState;
 import io.lancebeam.core.types.Column;
-import io.lancebeam.core.types.Kind;
+import io.lancebeam.core.types.Kind.Family;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.Instant;
@@ -31,9 +30,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The deletes that a version remembers. As JSON in its table metadata, this record is a stored
@@ -50,31 +46,24 @@ public record DeletedKeys(
     int format, String salt, List<String> columns, long commits, List<TombstoneFile> files)
     implements Serializable {
   private static final int FORMAT = 1;
-  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final ObjectMapper JSON =
+      new ObjectMapper().enable(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES);
 
   /** Those of a version, which must be of the same key and sequence. */
   public static DeletedKeys of(Snapshot version, List<Column> key, List<Column> sequence) {
-    List<String> columns =
-        Stream.concat(
-                Column.names(key).stream(),
-                sequence.stream()
-                    .map(
-                        column ->
-                            column.name()
-                                + ": "
-                                + (column.type().family() == Kind.Family.INTEGER
-                                        || column.type().family() == Kind.Family.TEXT
-                                    ? column.type().family().name().toLowerCase(Locale.ROOT)
-                                    : column.type())))
-            .toList();
+    List<String> columns = new ArrayList<>(Column.names(key));
+    for (Column column : sequence) {
+      Family family = column.type().family();
+      boolean anyWidth = family == Family.INTEGER || family == Family.TEXT;
+      columns.add(
+          column.name()
+              + ": "
+              + (anyWidth ? family.name().toLowerCase(Locale.ROOT) : column.type()));
+    }
     Optional<DeletedKeys> stored = stored(version);
     if (stored.isEmpty() || stored.get().files.isEmpty()) {
-      return new DeletedKeys(
-          FORMAT,
-          UUID.randomUUID().toString(),
-          columns,
-          stored.map(DeletedKeys::commits).orElse(0L),
-          List.of());
+      long commits = stored.map(DeletedKeys::commits).orElse(0L);
+      return new DeletedKeys(FORMAT, UUID.randomUUID().toString(), columns, commits, List.of());
     }
     Errors.require(
         stored.get().columns.equals(columns),
@@ -87,34 +76,26 @@ public record DeletedKeys(
   }
 
   private static Optional<DeletedKeys> stored(Snapshot version) {
-    return Manifests.metadata(version, TableFiles.DELETED_KEYS)
-        .map(
-            json -> {
-              try {
-                if (JSON.readTree(json).path("format").asInt() == FORMAT) {
-                  return JSON.readerFor(DeletedKeys.class)
-                      .with(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
-                      .readValue(json);
-                }
-              } catch (IOException damaged) {
-                // Refused below.
-              }
-              throw Errors.invalid(
-                  "Cannot read the deletes that %s remembers: they are damaged, or of a newer release of lance-beam. Use that release, or remove the table metadata %s to forget them.",
-                  version.table(), TableFiles.DELETED_KEYS);
-            });
+    String json = Manifests.metadata(version, TableFiles.DELETED_KEYS).orElse(null);
+    if (json == null) {
+      return Optional.empty();
+    }
+    try {
+      if (JSON.readTree(json).path("format").asInt() == FORMAT) {
+        return Optional.of(JSON.readValue(json, DeletedKeys.class));
+      }
+    } catch (IOException damaged) {
+      // Refused below.
+    }
+    throw Errors.invalid(
+        "Cannot read the deletes that %s remembers: they are damaged, or of a newer release of lance-beam. Use that release, or remove the table metadata %s to forget them.",
+        version.table(), TableFiles.DELETED_KEYS);
   }
 
   /** The tombstone that a delete would leave. */
   public Tombstone tombstone(byte[] key, int start, int end, byte[] sequence, Instant now) {
-    ByteReader hash =
-        new ByteReader(
-            Hashing.sha256()
-                .newHasher()
-                .putString(salt, UTF_8)
-                .putBytes(key, start, end - start)
-                .hash()
-                .asBytes());
+    Hasher salted = Hashing.sha256().newHasher().putString(salt, UTF_8);
+    ByteReader hash = new ByteReader(salted.putBytes(key, start, end - start).hash().asBytes());
     return new Tombstone(hash.readLong(), hash.readLong(), sequence, now.getEpochSecond());
   }
 
@@ -126,23 +107,18 @@ public record DeletedKeys(
   public boolean covers(Snapshot version, Tombstone event, Comparator<ByteReader> order) {
     return files.stream()
         .flatMap(file -> file.find(version, event).stream())
-        .anyMatch(
-            found ->
-                order.compare(new ByteReader(found.sequence()), new ByteReader(event.sequence()))
-                    >= 0);
+        .anyMatch(found -> !event.follows(found, order));
   }
 
   /**
-   * Writes a file with more tombstones, and forgets those from before a time, as far as it rewrites
-   * them or they fill a file.
+   * Writes a file with more tombstones. Those from before the horizon are forgotten if they are in
+   * a file that is merged into the new one, or in a file that has no later ones.
    */
   private DeletedKeys with(
       Snapshot version, List<byte[]> chunks, Comparator<ByteReader> order, Instant horizon) {
     long oldest = horizon.getEpochSecond();
-    List<TombstoneFile> kept =
-        files.stream()
-            .filter(file -> file.newest() >= oldest)
-            .collect(Collectors.toCollection(ArrayList::new));
+    List<TombstoneFile> kept = new ArrayList<>(files);
+    kept.removeIf(file -> file.newest() < oldest);
     List<Tombstone> added =
         chunks.parallelStream()
             .flatMap(chunk -> Tombstone.readAll(chunk).stream())
@@ -156,35 +132,10 @@ public record DeletedKeys(
       count += last.count();
     }
     if (!added.isEmpty()) {
-      kept.add(
-          TombstoneFile.write(
-              version.table(),
-              latestOfEach(
-                  Iterators.peekingIterator(Iterators.mergeSorted(merged, Tombstone.BY_HASH)),
-                  order)));
+      Iterator<Tombstone> sorted = Iterators.mergeSorted(merged, Tombstone.BY_HASH);
+      kept.add(TombstoneFile.write(version.table(), Iterators.peekingIterator(sorted), order));
     }
     return new DeletedKeys(FORMAT, salt, columns, commits + 1, kept);
-  }
-
-  private static Iterator<Tombstone> latestOfEach(
-      PeekingIterator<Tombstone> sorted, Comparator<ByteReader> order) {
-    return new AbstractIterator<>() {
-      @Override
-      protected @Nullable Tombstone computeNext() {
-        if (!sorted.hasNext()) {
-          return endOfData();
-        }
-        Tombstone latest = sorted.next();
-        while (sorted.hasNext() && Tombstone.BY_HASH.compare(sorted.peek(), latest) == 0) {
-          Tombstone next = sorted.next();
-          latest =
-              order.compare(new ByteReader(next.sequence()), new ByteReader(latest.sequence())) > 0
-                  ? next
-                  : latest;
-        }
-        return latest;
-      }
-    };
   }
 
   /**

@@ -19,6 +19,11 @@ public record Tombstone(long high, long low, byte[] sequence, long second) {
   static final Comparator<Tombstone> BY_HASH =
       (a, b) -> a.high == b.high ? Long.compare(a.low, b.low) : Long.compare(a.high, b.high);
 
+  /** Whether its event has a greater sequence than the other's. */
+  boolean follows(Tombstone other, Comparator<ByteReader> order) {
+    return order.compare(new ByteReader(sequence), new ByteReader(other.sequence)) > 0;
+  }
+
   public void write(ByteWriter out) {
     out.writeLong(high);
     out.writeLong(low);
@@ -29,11 +34,8 @@ public record Tombstone(long high, long low, byte[] sequence, long second) {
   static Tombstone read(ByteReader in) {
     long high = in.readLong();
     long low = in.readLong();
-    return new Tombstone(
-        high,
-        low,
-        Arrays.copyOfRange(in.array(), in.skip(in.readLength()), in.position()),
-        in.readVarint());
+    byte[] sequence = Arrays.copyOfRange(in.array(), in.skip(in.readLength()), in.position());
+    return new Tombstone(high, low, sequence, in.readVarint());
   }
 
   static List<Tombstone> readAll(byte[] chunk) {

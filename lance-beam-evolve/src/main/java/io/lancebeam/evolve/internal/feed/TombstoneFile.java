@@ -15,6 +15,7 @@ import java.io.BufferedOutputStream;
 import java.io.OutputStream;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
@@ -42,41 +43,48 @@ record TombstoneFile(String path, long count, int blocks, long bytes, long newes
           .expireAfterAccess(Duration.ofHours(1))
           .build();
 
-  static TombstoneFile write(TableRef table, Iterator<Tombstone> sorted) {
+  /** Writes the latest tombstone of each key. They come in the order of their hashes. */
+  static TombstoneFile write(
+      TableRef table, PeekingIterator<Tombstone> sorted, Comparator<ByteReader> order) {
     String path = TableFiles.newDeletedKeysFile();
     ByteWriter index = new ByteWriter();
     LongSummaryStatistics seconds = new LongSummaryStatistics();
+    Storage storage = table.storage();
     long size =
-        table
-            .storage()
-            .write(
-                table.uri() + "/" + path,
-                file -> {
-                  OutputStream out = new BufferedOutputStream(file, 1 << 16);
-                  PeekingIterator<Tombstone> left = Iterators.peekingIterator(sorted);
-                  ByteWriter block = new ByteWriter();
-                  for (long offset = 0; left.hasNext(); offset += block.size()) {
-                    index.writeLong(left.peek().high());
-                    index.writeLong(offset);
-                    block.clear();
-                    Tombstone last;
-                    do {
-                      last = left.next();
-                      last.write(block);
-                      seconds.accept(last.second());
-                    } while (left.hasNext()
-                        && (block.size() < BLOCK_BYTES || left.peek().high() == last.high()));
-                    out.write(block.array(), 0, block.size());
-                  }
-                  out.write(index.array(), 0, index.size());
-                  out.flush();
-                });
+        storage.write(
+            table.uri() + "/" + path,
+            file -> {
+              OutputStream out = new BufferedOutputStream(file, 1 << 16);
+              ByteWriter block = new ByteWriter();
+              for (long offset = 0; sorted.hasNext(); offset += block.size()) {
+                index.writeLong(sorted.peek().high());
+                index.writeLong(offset);
+                block.clear();
+                Tombstone last;
+                do {
+                  last = latestOfNextKey(sorted, order);
+                  last.write(block);
+                  seconds.accept(last.second());
+                } while (sorted.hasNext()
+                    && (block.size() < BLOCK_BYTES || sorted.peek().high() == last.high()));
+                out.write(block.array(), 0, block.size());
+              }
+              out.write(index.array(), 0, index.size());
+              out.flush();
+            });
+    int blocks = index.size() / INDEX_ENTRY_BYTES;
     return new TombstoneFile(
-        path,
-        seconds.getCount(),
-        index.size() / INDEX_ENTRY_BYTES,
-        size - index.size(),
-        seconds.getMax());
+        path, seconds.getCount(), blocks, size - index.size(), seconds.getMax());
+  }
+
+  private static Tombstone latestOfNextKey(
+      PeekingIterator<Tombstone> sorted, Comparator<ByteReader> order) {
+    Tombstone latest = sorted.next();
+    while (sorted.hasNext() && Tombstone.BY_HASH.compare(sorted.peek(), latest) == 0) {
+      Tombstone next = sorted.next();
+      latest = next.follows(latest, order) ? next : latest;
+    }
+    return latest;
   }
 
   private byte[] page(Snapshot table, int page) {
@@ -116,11 +124,10 @@ record TombstoneFile(String path, long count, int blocks, long bytes, long newes
     ByteReader in = new ByteReader();
     int block = 0;
     for (int step = Integer.highestOneBit(blocks); step > 0; step /= 2) {
-      block +=
-          block + step < blocks
-                  && in.at(index, (block + step) * INDEX_ENTRY_BYTES).readLong() <= like.high()
-              ? step
-              : 0;
+      int next = block + step;
+      if (next < blocks && in.at(index, next * INDEX_ENTRY_BYTES).readLong() <= like.high()) {
+        block = next;
+      }
     }
     int page = block / BLOCKS_PER_PAGE;
     in.at(page(table, page), (int) (offset(table, block) - offset(table, page * BLOCKS_PER_PAGE)));
