@@ -102,14 +102,15 @@ final class CommonType {
     if (types.size() == 1) {
       return Optional.of(first);
     }
+    boolean nested = !first.children().isEmpty();
     if (!types.stream()
         .allMatch(
             type ->
-                Compatibility.convertible(type, first)
-                    || (type.family() == first.family() && !type.children().isEmpty()))) {
+                (nested && type.family() == first.family())
+                    || Compatibility.convertible(type, first))) {
       return Optional.empty();
     }
-    if (first.children().isEmpty()) {
+    if (!nested) {
       return scalar(types, known);
     }
     List<Column> knownParts =
@@ -119,8 +120,9 @@ final class CommonType {
 
   private static Optional<Type> scalar(List<Type> types, @Nullable Type known) {
     Optional<Type> widest = holding(types, types);
-    // A float that is widened gains digits, and an integer key must keep values that the table
-    // lacks.
+    // A file's type that holds all others comes before the known type, since an integer key must
+    // keep values that the table's type lacks. A float does not: it gains digits when it is
+    // widened.
     if (known != null
         && widest.filter(type -> type.family() != Family.FLOAT).isEmpty()
         && types.stream().allMatch(type -> Compatibility.convertible(type, known))) {
@@ -197,14 +199,14 @@ final class CommonType {
       }
     }
     List<Column> fields = new ArrayList<>();
-    forms.forEach(
-        (name, each) ->
-            of(each, known.get(name))
-                .ifPresent(
-                    field ->
-                        fields.add(
-                            field.withNullable(field.nullable() || each.size() < types.size()))));
-    return fields.size() == forms.size() ? Optional.of(Type.struct(fields)) : Optional.empty();
+    for (List<Column> each : forms.values()) {
+      Optional<Column> field = of(each, known.get(each.get(0).name()));
+      if (field.isEmpty()) {
+        return Optional.empty();
+      }
+      fields.add(field.get().withNullable(field.get().nullable() || each.size() < types.size()));
+    }
+    return Optional.of(Type.struct(fields));
   }
 
   /** Lists of different kinds or lengths are all lists. */

@@ -40,7 +40,7 @@ record FileShape(
     for (Column column : columns) {
       Column next = own.size() < stored.size() ? stored.get(own.size()) : null;
       if (next != null && next.name().equals(column.name())) {
-        own.add(next.withType(CaseInsensitiveNames.respell(next.type(), column.type())));
+        own.add(CaseInsensitiveNames.respell(next, column.type()));
       } else {
         constants.put(column.name(), Partitions.cell(folderValue.apply(column.name()), column));
       }

@@ -5,7 +5,6 @@ import io.lancebeam.core.row.ShapedSplit;
 import io.lancebeam.core.row.Split;
 import io.lancebeam.core.source.NameMatcher;
 import io.lancebeam.core.source.OpenSource;
-import io.lancebeam.core.source.RequiredFields;
 import io.lancebeam.core.source.SourceRequest;
 import io.lancebeam.core.types.Column;
 import io.lancebeam.core.types.Type;
@@ -18,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes one source of many files, in the same way for every format.
@@ -37,7 +37,6 @@ public final class FileSource {
   private final List<NameMatcher.Names> contents = new ArrayList<>();
   private final Set<String> indexes = new HashSet<>();
   private final Map<SourceFile, Map<String, Optional<String>>> partitions = new HashMap<>();
-  private final List<String> notes = new ArrayList<>();
   private List<String> chosen = List.of();
 
   public FileSource(SourceFiles files, SourceRequest request) {
@@ -69,7 +68,7 @@ public final class FileSource {
         file, absent -> file.reading(() -> Partitions.of(files.root(), file.uri())));
   }
 
-  /** The names of the source's columns, once all files are added. */
+  /** Chooses the columns, once all files are added, and gives those that some file holds. */
   public List<String> choose() {
     Set<String> stored = Set.copyOf(matcher.present());
     for (SourceFile file : files.pinned()) {
@@ -83,13 +82,16 @@ public final class FileSource {
     }
     List<String> present = List.copyOf(matcher.present());
     for (String name : request.names()) {
-      if (!matcher.present().contains(name)
-          && contents.stream().allMatch(names -> names.nameOf(name).isEmpty())) {
+      if (!matcher.present().contains(name) && !isStored(name)) {
         throw Column.missing(name, files.location(), present);
       }
     }
     chosen = request.names().isEmpty() ? all(present, stored) : request.names();
-    return chosen;
+    return chosen.stream().filter(this::isStored).toList();
+  }
+
+  private boolean isStored(String column) {
+    return contents.stream().anyMatch(names -> names.has(column));
   }
 
   private List<String> all(List<String> present, Set<String> stored) {
@@ -110,78 +112,70 @@ public final class FileSource {
   /** The source, given a part for each file. */
   public OpenSource open(List<Part> parts) {
     Map<String, Map<Column, String>> forms = new HashMap<>();
-    Map<String, List<SourceFile>> lacking = new LinkedHashMap<>();
+    Map<String, List<SourceFile>> lacking = new HashMap<>();
+    Map<String, String> gaps = new LinkedHashMap<>();
     for (Part part : parts) {
-      part.columns()
-          .forEach(
-              own ->
-                  forms
-                      .computeIfAbsent(own.name(), absent -> new LinkedHashMap<>())
-                      .putIfAbsent(own, part.file().uri()));
-      Set<String> own = new HashSet<>(Column.names(part.columns()));
-      if (part.splits().stream().anyMatch(split -> split.rows() != 0)) {
-        checkComplete(part, own);
+      for (Column own : part.columns()) {
+        forms
+            .computeIfAbsent(own.name(), absent -> new LinkedHashMap<>())
+            .putIfAbsent(own, part.file().uri());
       }
-      chosen.stream()
-          .filter(name -> !own.contains(name))
-          .forEach(
-              name -> lacking.computeIfAbsent(name, absent -> new ArrayList<>()).add(part.file()));
+      boolean hasRows = part.splits().stream().anyMatch(split -> split.rows() != 0);
+      Set<String> own = new HashSet<>(Column.names(part.columns()));
+      for (String name : chosen) {
+        if (!own.contains(name)) {
+          lacking.computeIfAbsent(name, absent -> new ArrayList<>()).add(part.file());
+          if (!partitionsOf(part.file()).containsKey(name)) {
+            gaps.putIfAbsent(name, part.file().uri());
+            if (hasRows) {
+              checkOptional(name, part.file().uri());
+            }
+          }
+        }
+      }
+      if (hasRows) {
+        request.required().checkTypes(part.columns(), part.file().uri());
+      }
     }
     List<Column> columns =
         chosen.stream()
-            .map(
-                name ->
-                    column(
-                        name,
-                        forms.getOrDefault(name, Map.of()),
-                        lacking.getOrDefault(name, List.of())))
+            .map(name -> column(name, forms.get(name), lacking.getOrDefault(name, List.of())))
             .toList();
-    noteGaps(lacking);
-    List<Split> splits =
-        parts.stream()
-            .flatMap(part -> part.file().reading(() -> splits(part, columns)).stream())
-            .toList();
-    return new OpenSource(files.location(), columns, splits, files.identity(), List.copyOf(notes));
+    List<Split> splits = new ArrayList<>();
+    parts.forEach(part -> splits.addAll(part.file().reading(() -> splits(part, columns))));
+    return new OpenSource(
+        files.location(), columns, splits, files.identity(), notes(gaps), Map.of());
   }
 
-  /** Refuses a file with rows that lacks a key, or a column or field that is required. */
-  private void checkComplete(Part part, Set<String> own) {
-    String uri = part.file().uri();
-    for (String name : chosen) {
-      if (!own.contains(name) && !partitionsOf(part.file()).containsKey(name)) {
-        Errors.require(
-            !request.keys().contains(name),
-            "There is no column %s in %s, and the job needs it as a key. Add it, or move the file out of the source.",
-            Errors.quote(name),
-            uri);
-        RequiredFields required = request.required().get(name);
-        if (required != null) {
-          throw required.absentFrom(uri);
-        }
-      }
-    }
-    request.required().checkTypes(part.columns(), uri);
+  /** Refuses a file that lacks this column, if it is a key or is required. */
+  private void checkOptional(String name, String uri) {
+    Errors.require(
+        !request.keys().contains(name),
+        "There is no column %s in %s, and the job needs it as a key. Add it, or move the file out of the source.",
+        Errors.quote(name),
+        uri);
+    request.required().checkOptional(name, uri);
   }
 
-  private Column column(String name, Map<Column, String> forms, List<SourceFile> lacking) {
+  /** The forms are the column as the files have it, each with the first file that does. */
+  private Column column(
+      String name, @Nullable Map<Column, String> forms, List<SourceFile> lacking) {
     Type known = request.known().get(name);
-    if (forms.isEmpty()) {
+    if (forms == null) {
       List<String> values =
           lacking.stream().flatMap(file -> folderValue(file, name).stream()).toList();
       return Column.of(
           name, known != null && Partitions.canHave(known) ? known : Partitions.infer(values));
     }
+    Predicate<Column> takesAll =
+        target ->
+            forms.keySet().stream()
+                .allMatch(form -> request.conversions().allows(form.type(), target));
     Column column =
         CommonType.of(List.copyOf(forms.keySet()), known)
             .or(
                 () ->
-                    Optional.ofNullable(known)
-                        .map(type -> Column.of(name, type))
-                        .filter(
-                            target ->
-                                forms.keySet().stream()
-                                    .allMatch(
-                                        form -> request.conversions().allows(form.type(), target))))
+                    Optional.ofNullable(known).map(type -> Column.of(name, type)).filter(takesAll))
             .orElseThrow(() -> CommonType.mismatch(name, forms, known));
     return column.withNullable(column.nullable() || !lacking.isEmpty());
   }
@@ -190,25 +184,19 @@ public final class FileSource {
     return partitionsOf(file).getOrDefault(column, Optional.empty());
   }
 
-  private void noteGaps(Map<String, List<SourceFile>> lacking) {
-    Map<String, SourceFile> first = new LinkedHashMap<>();
-    lacking.forEach(
-        (name, without) ->
-            without.stream()
-                .filter(file -> !partitionsOf(file).containsKey(name))
-                .findFirst()
-                .ifPresent(file -> first.put(name, file)));
-    first.entrySet().stream()
-        .findFirst()
-        .ifPresent(
-            gap ->
-                notes.add(
-                    "Some files of %s lack %s, which their rows get as NULL: %s has no %s."
-                        .formatted(
-                            files.location(),
-                            Errors.quote(first.keySet()),
-                            gap.getValue().uri(),
-                            Errors.quote(gap.getKey()))));
+  /** The note on columns that are NULL in some files, given the first such file of each. */
+  private List<String> notes(Map<String, String> gaps) {
+    if (gaps.isEmpty()) {
+      return List.of();
+    }
+    String first = gaps.keySet().iterator().next();
+    return List.of(
+        "Some files of %s lack %s, which their rows get as NULL: %s has no %s."
+            .formatted(
+                files.location(),
+                Errors.quote(gaps.keySet()),
+                gaps.get(first),
+                Errors.quote(first)));
   }
 
   private List<Split> splits(Part part, List<Column> columns) {

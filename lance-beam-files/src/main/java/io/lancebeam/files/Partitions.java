@@ -2,6 +2,7 @@ package io.lancebeam.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.primitives.Longs;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.row.ByteWriter;
 import io.lancebeam.core.row.ValueEncoder;
@@ -91,27 +92,19 @@ final class Partitions {
   }
 
   private static boolean isInteger(String text) {
-    try {
-      return Long.toString(Long.parseLong(text)).equals(text);
-    } catch (NumberFormatException e) {
-      return false;
-    }
+    Long value = Longs.tryParse(text);
+    return value != null && value.toString().equals(text);
   }
 
   private static boolean isDate(String text) {
-    try {
-      return DATE.matcher(text).matches() && LocalDate.parse(text).toString().equals(text);
-    } catch (DateTimeException e) {
-      return false;
-    }
+    return DATE.matcher(text).matches() && dateTime(text).isPresent();
   }
 
   private static Optional<LocalDateTime> dateTime(String text) {
     try {
       return Optional.of(
-          isDate(text)
-              ? LocalDate.parse(text).atStartOfDay()
-              : LocalDateTime.parse(text.replace(' ', 'T')));
+          LocalDateTime.parse(
+              DATE.matcher(text).matches() ? text + "T00:00" : text.replace(' ', 'T')));
     } catch (DateTimeException e) {
       return Optional.empty();
     }

@@ -19,7 +19,7 @@ record PinnedSplit(SourceFile file, Split split, long bytes) implements Split {
   @Override
   public RowCursor open() {
     file.checkUnchanged();
-    return new Cursor(file, file.reading(split::open));
+    return new Cursor(file.reading(split::open));
   }
 
   @Override
@@ -27,13 +27,11 @@ record PinnedSplit(SourceFile file, Split split, long bytes) implements Split {
     return new PinnedSplit(file, split.select(columns, places), bytes);
   }
 
-  private static final class Cursor implements RowCursor {
-    private final SourceFile file;
+  private final class Cursor implements RowCursor {
     private final RowCursor rows;
     private boolean checked;
 
-    Cursor(SourceFile file, RowCursor rows) {
-      this.file = file;
+    Cursor(RowCursor rows) {
       this.rows = rows;
     }
 

@@ -6,6 +6,7 @@ import io.lancebeam.core.storage.FileInfo;
 import io.lancebeam.core.storage.Storage;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -37,6 +38,9 @@ enum TableFormat {
   private static final String EXPORT =
       "Export its current rows with an engine that reads the format, and name that export as the source.";
 
+  private static final String NAME_TABLE =
+      "Name the table itself as the source, with no other format, or use DataSource.lance.";
+
   private final String title;
   private final String logFolder;
   private final Pattern logFile;
@@ -57,37 +61,23 @@ enum TableFormat {
    */
   static void refuseTables(SourceFiles source, List<FileInfo> listing) {
     for (TableFormat format : values()) {
+      // Looking above the root takes requests, so it is done only for a format whose data is there.
+      Predicate<String> hasData = folder -> format.hasData(folder, source);
+      Stream<String> above =
+          above(source.root())
+              .filter(hasData)
+              .filter(folder -> format.hasLog(folder, source.storage()));
       Optional<String> table =
-          format
-              .tablesIn(listing)
-              .filter(folder -> format.hasData(folder, source))
-              .findFirst()
-              .or(
-                  () ->
-                      above(source.root())
-                          .filter(
-                              folder ->
-                                  format.hasData(folder, source)
-                                      && format.hasLog(folder, source.storage()))
-                          .findFirst());
+          format.tablesIn(listing).filter(hasData).findFirst().or(above::findFirst);
       if (table.isPresent()) {
-        throw refusal(
-            source,
-            table.get(),
-            format.title,
-            format == LANCE
-                ? "Name the table itself as the source, with no other format, or use DataSource.lance."
-                : EXPORT);
+        throw refusal(source, table.get(), format.title, format == LANCE ? NAME_TABLE : EXPORT);
       }
     }
     for (FileInfo file : source.files()) {
       Matcher hive = HIVE.matcher(file.uri());
       if (hive.find()) {
-        throw refusal(
-            source,
-            file.uri().substring(0, hive.start()),
-            "part of a transactional Hive table",
-            EXPORT);
+        String table = file.uri().substring(0, hive.start());
+        throw refusal(source, table, "part of a transactional Hive table", EXPORT);
       }
     }
   }
@@ -102,12 +92,9 @@ enum TableFormat {
     String log = "/" + logFolder + "/";
     return files.stream()
         .map(FileInfo::uri)
+        .filter(uri -> uri.contains(log))
         .filter(
-            uri ->
-                uri.contains(log)
-                    && logFile
-                        .matcher(uri.substring(uri.lastIndexOf(log) + log.length()))
-                        .matches())
+            uri -> logFile.matcher(uri.substring(uri.lastIndexOf(log) + log.length())).matches())
         .map(uri -> uri.substring(0, uri.lastIndexOf(log)))
         .distinct();
   }

@@ -3,11 +3,9 @@ package io.lancebeam.core.source;
 import io.lancebeam.core.types.Column;
 import io.lancebeam.core.types.Kind;
 import io.lancebeam.core.types.Type;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -42,28 +40,25 @@ public final class CaseInsensitiveNames {
         : alike.size() == 1 ? alike.stream().findFirst() : Optional.empty();
   }
 
-  /** The type with its fields, at any depth, spelled as in the model. Its cells stay the same. */
-  public static Type respell(Type type, Type model) {
+  /** The column with its fields, at any depth, spelled as in the model. Its cells stay the same. */
+  public static Column respell(Column column, Type model) {
+    Type type = column.type();
     if (type.children().isEmpty() || type.family() != model.family()) {
-      return type;
+      return column;
     }
     Map<String, Type> modelFields = new HashMap<>();
     model.children().forEach(field -> modelFields.put(field.name(), field.type()));
     CaseInsensitiveNames theirs = new CaseInsensitiveNames(modelFields.keySet());
     CaseInsensitiveNames own = new CaseInsensitiveNames(Column.names(type.children()));
-    List<Column> children = new ArrayList<>();
-    for (Column child : type.children()) {
-      String name =
-          own.alike(child.name()).size() == 1
-              ? theirs.find(child.name()).orElse(child.name())
-              : child.name();
-      Type inside =
-          type.kind() == Kind.STRUCT
-              ? modelFields.getOrDefault(name, child.type())
-              : model.children().get(children.size()).type();
-      children.add(
-          new Column(name, respell(child.type(), inside), child.nullable(), child.metadata()));
-    }
-    return new Type(type.kind(), type.size(), type.scale(), type.unit(), type.zone(), children);
+    return column.withChildren(
+        child -> {
+          String given = child.name();
+          String name = own.alike(given).size() == 1 ? theirs.find(given).orElse(given) : given;
+          Type inside =
+              type.kind() == Kind.STRUCT
+                  ? modelFields.getOrDefault(name, child.type())
+                  : model.children().get(type.children().indexOf(child)).type();
+          return respell(child.withName(name), inside);
+        });
   }
 }

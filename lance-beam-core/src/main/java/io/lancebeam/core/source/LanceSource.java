@@ -1,5 +1,7 @@
 package io.lancebeam.core.source;
 
+import io.lancebeam.core.Errors;
+import io.lancebeam.core.InvalidInput;
 import io.lancebeam.core.lance.OpenTable;
 import io.lancebeam.core.lance.ScanCursor;
 import io.lancebeam.core.lance.Scanners;
@@ -10,6 +12,7 @@ import io.lancebeam.core.table.Scan;
 import io.lancebeam.core.table.SqlText;
 import io.lancebeam.core.table.TableState;
 import io.lancebeam.core.types.Column;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
@@ -60,49 +63,48 @@ public final class LanceSource {
   /** The same for slices of a scan that has been checked. */
   public static List<TableSplit> splits(Scan scan, List<Scan.Slice> slices) {
     TableState table = OpenTable.shared(scan.snapshot()).state();
-    return slices.stream()
-        .map(
-            slice ->
-                new TableSplit(
-                    scan,
-                    slice,
-                    slice.rows()
-                        * scan.rowBytes(table, table.fragment(slice.fragments().get(0)), true)))
-        .toList();
+    List<TableSplit> splits = new ArrayList<>();
+    for (Scan.Slice slice : slices) {
+      long rowBytes = scan.rowBytes(table, table.fragment(slice.fragments().get(0)), true);
+      splits.add(new TableSplit(scan, slice, slice.rows() * rowBytes));
+    }
+    return splits;
   }
 
   /** Blob columns give their bytes. */
   public static OpenSource open(
       TableState table, SourceRequest request, @Nullable SqlText filter, Consumer<Scan> onScan) {
-    List<Column> stored = table.columns();
-    List<SourceRequest.Pick> picks = request.pick(Column.names(stored), table.table().toString());
-    Scan scan =
-        new Scan(
-            table.snapshot(),
-            picks.stream().map(pick -> stored.get(pick.index())).toList(),
-            filter);
+    String name = table.table().toString();
+    List<String> present = Column.names(table.columns());
+    NameMatcher.Names names =
+        new NameMatcher(request.names(), request.known().keySet()).new Names();
+    List<String> matched;
+    try {
+      matched = names.matchAll(present);
+    } catch (InvalidInput e) {
+      throw Errors.at(name, e);
+    }
+    List<String> stored = new ArrayList<>();
+    List<Column> columns = new ArrayList<>();
+    for (String wanted : request.names().isEmpty() ? matched : request.names()) {
+      if (!request.leavesOut(wanted)) {
+        String own = names.nameOf(wanted).orElseThrow(() -> Column.missing(wanted, name, present));
+        stored.add(own);
+        columns.add(table.column(own).declared().withName(wanted));
+      }
+    }
+    Scan scan = new Scan(table.snapshot(), Column.select(table.columns(), stored, name), filter);
     onScan.accept(scan);
-    List<TableSplit> splits = splits(scan);
+    List<TableSplit> planned = splits(scan);
     // File sizes say little about compressed values, and nothing about large blobs.
-    long sampled = splits.isEmpty() ? 0 : sampleRowBytes(splits.get(0));
-    return new OpenSource(
-        table.table().toString(),
-        picks.stream()
-            .map(
-                pick ->
-                    table.column(stored.get(pick.index()).name()).declared().withName(pick.name()))
-            .toList(),
-        splits.stream()
-            .<Split>map(
-                split ->
-                    new TableSplit(
-                        scan,
-                        split.slice(),
-                        Math.max(split.bytes(), split.slice().rows() * sampled)))
-            .toList(),
-        table.snapshot() + (filter == null ? "" : " where " + filter.text()),
-        List.of(),
-        table.schemaMetadata());
+    long sampled = planned.isEmpty() ? 0 : sampleRowBytes(planned.get(0));
+    List<Split> splits = new ArrayList<>();
+    for (TableSplit split : planned) {
+      long bytes = Math.max(split.bytes(), split.slice().rows() * sampled);
+      splits.add(new TableSplit(scan, split.slice(), bytes));
+    }
+    String identity = table.snapshot() + (filter == null ? "" : " where " + filter.text());
+    return new OpenSource(name, columns, splits, identity, List.of(), table.schemaMetadata());
   }
 
   private static long sampleRowBytes(Split split) {

@@ -124,6 +124,10 @@ public final class NameMatcher {
           .or(() -> present.contains(column) ? Optional.empty() : onlySpelling(column));
     }
 
+    public boolean has(String column) {
+      return nameOf(column).isPresent();
+    }
+
     private Optional<String> onlySpelling(String column) {
       List<String> names =
           columns.alike(column).stream().map(nameOfColumn::get).filter(Objects::nonNull).toList();

@@ -5,6 +5,7 @@ import io.lancebeam.core.types.Column;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.function.UnaryOperator;
 
 /**
  * A source whose files were found and whose types are settled.
@@ -23,10 +24,10 @@ public record OpenSource(
     String identity,
     List<String> notes,
     Map<String, String> metadata) {
-  /** A source of files. */
-  public OpenSource(
-      String name, List<Column> columns, List<Split> splits, String identity, List<String> notes) {
-    this(name, columns, splits, identity, notes, Map.of());
+  /** The same source with other columns, each of whose splits is changed to give those. */
+  public OpenSource with(List<Column> columns, UnaryOperator<Split> change, String identity) {
+    return new OpenSource(
+        name, columns, splits.stream().map(change).toList(), identity, notes, metadata);
   }
 
   /** About how many bytes all rows take as cells. */

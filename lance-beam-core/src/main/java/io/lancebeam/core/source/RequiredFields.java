@@ -27,34 +27,36 @@ public record RequiredFields(String path, Map<String, RequiredFields> fields)
 
   /** Requires these columns or fields, the structs around them and the fields inside them. */
   public static RequiredFields of(Collection<FieldPath> written) {
-    RequiredFields row = new RequiredFields("", new LinkedHashMap<>());
-    written.stream()
-        .flatMap(FieldPath::withDescendants)
-        .forEach(
-            field -> {
-              RequiredFields parent = row;
-              for (int depth = 0; depth <= field.steps().size(); depth++) {
-                FieldPath step = new FieldPath(field.column(), field.steps().subList(0, depth));
-                parent =
-                    parent.fields.computeIfAbsent(
-                        step.field().name(),
-                        name -> new RequiredFields(step.toString(), new LinkedHashMap<>()));
-              }
-            });
-    // A source may give a field as a column that has the path for its name.
+    // A source may give a field as a column that has the path for its name, so the row has them
+    // all.
     Map<String, RequiredFields> byPath = new HashMap<>();
-    row.fields.values().forEach(column -> column.collect(byPath));
+    written.stream().flatMap(FieldPath::withDescendants).forEach(field -> add(field, byPath));
     return new RequiredFields("", byPath);
   }
 
-  private void collect(Map<String, RequiredFields> byPath) {
-    byPath.put(path, this);
-    fields.values().forEach(field -> field.collect(byPath));
+  /** Adds the field and the structs around it, and returns its entry. */
+  private static RequiredFields add(FieldPath field, Map<String, RequiredFields> byPath) {
+    RequiredFields entry =
+        byPath.computeIfAbsent(
+            field.toString(), path -> new RequiredFields(path, new LinkedHashMap<>()));
+    if (!field.isColumn()) {
+      List<Integer> outer = field.steps().subList(0, field.steps().size() - 1);
+      add(new FieldPath(field.column(), outer), byPath).fields.put(field.field().name(), entry);
+    }
+    return entry;
   }
 
   /** What is required of a column or field directly below, or null if it may be absent. */
   public @Nullable RequiredFields get(String name) {
     return fields.get(name);
+  }
+
+  /** Refuses a column that the owner lacks, if it is required. */
+  public void checkOptional(String name, String owner) {
+    RequiredFields required = get(name);
+    if (required != null) {
+      throw required.absentFrom(owner);
+    }
   }
 
   /** What is required of just these columns. */
@@ -103,7 +105,7 @@ public record RequiredFields(String path, Map<String, RequiredFields> fields)
   }
 
   /** The error for a file, a row or an input that lacks this column or field. */
-  public InvalidInput absentFrom(String owner) {
+  private InvalidInput absentFrom(String owner) {
     return Errors.invalid(
         "There is no %s in %s, so the update would replace stored values with NULL. To keep them, name only the columns to write, and a field of a struct as COLUMN.FIELD. If absent means NULL, say so (`withAbsentAsNull`).",
         Errors.quote(path), owner);

@@ -1,10 +1,6 @@
 package io.lancebeam.core.source;
 
-import io.lancebeam.core.Errors;
-import io.lancebeam.core.InvalidInput;
-import io.lancebeam.core.types.Column;
 import io.lancebeam.core.types.Type;
-import java.io.Serializable;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -35,9 +31,6 @@ public record SourceRequest(
     RequiredFields required) {
   private static final Pattern INDEX = Pattern.compile("__index_level_\\d+__");
 
-  /** A chosen column: its place among the source's, and the name that the job knows it by. */
-  public record Pick(int index, String name) implements Serializable {}
-
   public SourceRequest(List<String> names, Map<String, Type> known) {
     this(
         names,
@@ -57,6 +50,10 @@ public record SourceRequest(
     return new SourceRequest(chosen, known, keys, conversions, takesImplicit, required);
   }
 
+  public SourceRequest withKnown(Map<String, Type> types) {
+    return new SourceRequest(names, types, keys, conversions, takesImplicit, required);
+  }
+
   public SourceRequest requiring(RequiredFields fields) {
     return new SourceRequest(names, known, keys, conversions, takesImplicit, fields);
   }
@@ -66,41 +63,13 @@ public record SourceRequest(
    * these. Any other index is left out, and any other partition is refused.
    */
   public SourceRequest withImplicitOnly(Collection<String> beside) {
-    return new SourceRequest(
-        names,
-        known,
-        keys,
-        conversions,
-        name -> known.containsKey(name) || beside.contains(name),
-        required);
+    Predicate<String> taken = name -> known.containsKey(name) || beside.contains(name);
+    return new SourceRequest(names, known, keys, conversions, taken, required);
   }
 
   /** Whether the column is pandas' unnamed index, and the job does not want it. */
   public boolean leavesOut(String name) {
     return names.isEmpty() && INDEX.matcher(name).matches() && !takesImplicit.test(name);
-  }
-
-  /** Chooses among the columns of a source that has one schema, as a {@link NameMatcher} does. */
-  public List<Pick> pick(List<String> present, String source) {
-    NameMatcher.Names own = new NameMatcher(names, known.keySet()).new Names();
-    List<String> matched;
-    try {
-      matched = own.matchAll(present);
-    } catch (InvalidInput e) {
-      throw Errors.at(source, e);
-    }
-    Map<String, Integer> places = places(present);
-    return (names.isEmpty() ? matched : names)
-        .stream()
-            .filter(name -> !leavesOut(name))
-            .map(
-                name ->
-                    new Pick(
-                        own.nameOf(name)
-                            .map(places::get)
-                            .orElseThrow(() -> Column.missing(name, source, present)),
-                        name))
-            .toList();
   }
 
   /** The place of each name in the list. */

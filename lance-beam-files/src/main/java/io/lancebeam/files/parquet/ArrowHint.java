@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.arrow.flatbuf.Message;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -22,14 +23,8 @@ import org.jspecify.annotations.Nullable;
  * schema leads, so it may hold any type elsewhere, and a damaged part just says nothing. A
  * dictionary-encoded field has its values' type here.
  */
-final class ArrowHint {
+record ArrowHint(org.apache.arrow.flatbuf.@Nullable Field field) {
   static final ArrowHint NONE = new ArrowHint(null);
-
-  private final org.apache.arrow.flatbuf.@Nullable Field field;
-
-  private ArrowHint(org.apache.arrow.flatbuf.@Nullable Field field) {
-    this.field = field;
-  }
 
   /** The hints for a file's columns, by name. */
   static Map<String, ArrowHint> parse(String base64, int columns) {
@@ -49,62 +44,61 @@ final class ArrowHint {
     }
   }
 
-  ArrowHint child(int index) {
+  /** What the step reads from the field, or nothing if that is absent, damaged or unsupported. */
+  private <T> Optional<T> read(Function<org.apache.arrow.flatbuf.Field, @Nullable T> step) {
     try {
-      return field != null && index < field.childrenLength()
-          ? new ArrowHint(field.children(index))
-          : NONE;
-    } catch (RuntimeException damaged) {
-      return NONE;
-    }
-  }
-
-  /** The field's metadata, which names its extension type if it has one. */
-  Map<String, String> metadata() {
-    return marked().map(Column::metadata).orElse(Map.of());
-  }
-
-  boolean isBlob() {
-    return marked().filter(column -> column.type().kind() == Kind.BLOB).isPresent();
-  }
-
-  private Optional<Column> marked() {
-    try {
-      if (field == null || field.customMetadataLength() == 0) {
-        return Optional.empty();
-      }
-      Map<String, String> metadata = new HashMap<>();
-      // Damaged entries may overlap, and so add up to far more than the schema's bytes.
-      long left = field.getByteBuffer().capacity();
-      for (int i = 0; i < field.customMetadataLength() && left >= 0; i++) {
-        String key = field.customMetadata(i).key();
-        String value = Objects.toString(field.customMetadata(i).value(), "");
-        left -= 1L + key.length() + value.length();
-        metadata.put(key, value);
-      }
-      FieldType marked = new FieldType(true, ArrowType.Null.INSTANCE, null, metadata);
-      return left < 0
-          ? Optional.empty()
-          : Optional.of(ArrowTypes.toColumn(new Field("", marked, List.of())));
-    } catch (RuntimeException damaged) {
+      return Optional.ofNullable(field).map(step);
+    } catch (RuntimeException unreadable) {
       return Optional.empty();
     }
   }
 
+  ArrowHint child(int index) {
+    return read(own -> index < own.childrenLength() ? new ArrowHint(own.children(index)) : NONE)
+        .orElse(NONE);
+  }
+
+  /** The field's metadata, which names its extension type if it has one. */
+  Map<String, String> metadata() {
+    return read(ArrowHint::withMetadata).map(Column::metadata).orElse(Map.of());
+  }
+
+  boolean isBlob() {
+    return read(ArrowHint::withMetadata)
+        .filter(column -> column.type().kind() == Kind.BLOB)
+        .isPresent();
+  }
+
+  /** A column that has the field's metadata alone, or null if there is none. */
+  private static @Nullable Column withMetadata(org.apache.arrow.flatbuf.Field field) {
+    Map<String, String> metadata = new HashMap<>();
+    // Damaged entries may overlap, and so add up to far more than the schema's bytes.
+    long left = field.getByteBuffer().capacity();
+    for (int i = 0; i < field.customMetadataLength() && left >= 0; i++) {
+      String key = field.customMetadata(i).key();
+      String value = Objects.toString(field.customMetadata(i).value(), "");
+      left -= 1L + key.length() + value.length();
+      metadata.put(key, value);
+    }
+    FieldType type = new FieldType(true, ArrowType.Null.INSTANCE, null, metadata);
+    return left < 0 || metadata.isEmpty()
+        ? null
+        : ArrowTypes.toColumn(new Field("", type, List.of()));
+  }
+
   /** The field's type, or the null type if it is unknown. A list's element is a placeholder. */
   Type type() {
-    Type unknown = Type.of(Kind.NULL);
-    try {
-      // Decoding a union allocates whatever its bytes ask for.
-      if (field == null || field.typeType() == org.apache.arrow.flatbuf.Type.Union) {
-        return unknown;
-      }
-      ArrowType arrow = ArrowType.getTypeForField(field);
-      List<Field> children =
-          arrow.isComplex() ? List.of(Field.nullable("item", ArrowType.Null.INSTANCE)) : List.of();
-      return ArrowTypes.toColumn(new Field("", FieldType.nullable(arrow), children)).type();
-    } catch (RuntimeException unsupported) {
-      return unknown;
+    return read(ArrowHint::typeOf).orElse(Type.of(Kind.NULL));
+  }
+
+  private static @Nullable Type typeOf(org.apache.arrow.flatbuf.Field field) {
+    // Decoding a union allocates whatever its bytes ask for.
+    if (field.typeType() == org.apache.arrow.flatbuf.Type.Union) {
+      return null;
     }
+    ArrowType arrow = ArrowType.getTypeForField(field);
+    List<Field> children =
+        arrow.isComplex() ? List.of(Field.nullable("item", ArrowType.Null.INSTANCE)) : List.of();
+    return ArrowTypes.toColumn(new Field("", FieldType.nullable(arrow), children)).type();
   }
 }

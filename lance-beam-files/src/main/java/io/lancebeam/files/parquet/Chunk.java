@@ -1,7 +1,7 @@
 package io.lancebeam.files.parquet;
 
 import io.lancebeam.core.Errors;
-import io.lancebeam.core.storage.FileInfo;
+import io.lancebeam.files.SourceFile;
 import java.io.Serializable;
 import java.util.Set;
 import org.apache.parquet.column.ColumnDescriptor;
@@ -19,7 +19,7 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 record Chunk(Leaf leaf, long start, long length, CompressionCodecName codec, long entries)
     implements Serializable {
   /** Refuses a chunk that cannot be this leaf's in a row group of this file. */
-  static Chunk of(Leaf leaf, BlockMetaData group, FileInfo file) {
+  static Chunk of(Leaf leaf, BlockMetaData group, SourceFile file) {
     Errors.require(
         group.getPath() == null || group.getPath().isEmpty(),
         "The file only points to data in other files. Read those instead.");
@@ -31,7 +31,7 @@ record Chunk(Leaf leaf, long start, long length, CompressionCodecName codec, lon
     long length = stored.getTotalSize();
     long entries = stored.getValueCount();
     Corruption.check(
-        start >= 4 && length > 0 && length <= file.size() - start,
+        start >= 4 && length > 0 && length <= file.info().size() - start,
         "a column lies outside the file");
     Corruption.check(
         leaf.maxRepetition() == 0 ? entries == group.getRowCount() : entries >= group.getRowCount(),

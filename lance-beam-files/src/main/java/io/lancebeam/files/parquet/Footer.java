@@ -6,6 +6,7 @@ import com.google.common.base.Strings;
 import com.google.common.collect.Maps;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.InvalidInput;
+import io.lancebeam.files.SourceFile;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.IdentityHashMap;
@@ -27,7 +28,7 @@ import org.apache.parquet.schema.Type;
 
 /** What planning needs of a file's footer. */
 record Footer(
-    StoredFile file,
+    SourceFile file,
     MessageType schema,
     Map<PrimitiveType, Integer> leaves,
     Map<String, ArrowHint> hints,
@@ -37,18 +38,18 @@ record Footer(
   /** The footer's length and the closing magic bytes. */
   private static final int TRAILER = 8;
 
-  static Footer read(StoredFile file) {
-    Errors.require(file.getLength() > 0, "The file is empty. Remove it, or write it again.");
-    try (SeekableInputStream in = file.newStream()) {
-      checkMagic(file.getLength(), in);
-      in.seek(file.getLength() - TRAILER);
+  static Footer read(SourceFile file) {
+    long size = file.info().size();
+    Errors.require(size > 0, "The file is empty. Remove it, or write it again.");
+    try (SeekableInputStream in = new StoredFile(file).newStream()) {
+      checkMagic(size, in);
+      in.seek(size - TRAILER);
       int length = BytesUtils.readIntLittleEndian(in);
       Corruption.check(
-          length > 0 && length <= file.getLength() - TRAILER - 4,
-          "its footer is longer than the file");
+          length > 0 && length <= size - TRAILER - 4, "its footer is longer than the file");
       Corruption.checkFitsMemory(length, "a footer");
       byte[] bytes = new byte[length];
-      in.seek(file.getLength() - TRAILER - length);
+      in.seek(size - TRAILER - length);
       in.readFully(bytes);
       FileMetaData stored = Util.readFileMetaData(new ByteArrayInputStream(bytes));
       // The format says to ignore a logical type that is unknown. The library's own readFooter
@@ -86,7 +87,7 @@ record Footer(
             : "It is not a Parquet file. Move it out of the source, or state the source's format.");
   }
 
-  private static Footer of(StoredFile file, ParquetMetadata footer) {
+  private static Footer of(SourceFile file, ParquetMetadata footer) {
     MessageType schema = footer.getFileMetaData().getSchema();
     IdentityHashMap<PrimitiveType, Integer> leaves = new IdentityHashMap<>();
     leavesOf(schema).forEachOrdered(leaf -> leaves.put(leaf, leaves.size()));

@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import org.apache.parquet.bytes.ByteBufferInputStream;
-import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Dictionary;
@@ -34,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class LeafReader {
   private static final int WINDOW = 4096;
+  private static final String CUT_SHORT = "a page ends before its values do";
 
   @FunctionalInterface
   private interface Levels {
@@ -56,6 +56,10 @@ final class LeafReader {
 
   private long leftInChunk;
   private int leftInPage;
+
+  /** How many more values the page has bytes for, as far as the library does not check that. */
+  private long valuesLeft;
+
   private int next;
   private int count;
 
@@ -126,9 +130,11 @@ final class LeafReader {
       Corruption.check(
           plainFloats.read(ByteBuffer.wrap(out.array(), start, run * floatBytes))
               == run * floatBytes,
-          "a page ends before its values do");
+          CUT_SHORT);
       return;
     }
+    valuesLeft -= run;
+    Corruption.check(valuesLeft >= 0, CUT_SHORT);
     for (int i = 0; i < run; i++) {
       converter.write(requireNonNull(values), out);
     }
@@ -164,39 +170,75 @@ final class LeafReader {
   private void begin(DataPage page) throws IOException {
     leftInPage = page.getValueCount();
     Corruption.check(leftInPage >= 0, "a page has an impossible number of values");
+    int repeated = column.getMaxRepetitionLevel();
+    int defined = column.getMaxDefinitionLevel();
     if (page instanceof DataPageV1 first) {
       ByteBufferInputStream in = first.getBytes().toInputStream();
-      repetitionLevels =
-          start(first.getRlEncoding().getValuesReader(column, ValuesType.REPETITION_LEVEL), in)
-              ::readInteger;
-      definitionLevels =
-          start(first.getDlEncoding().getValuesReader(column, ValuesType.DEFINITION_LEVEL), in)
-              ::readInteger;
+      repetitionLevels = levels(first.getRlEncoding(), ValuesType.REPETITION_LEVEL, repeated, in);
+      definitionLevels = levels(first.getDlEncoding(), ValuesType.DEFINITION_LEVEL, defined, in);
       beginValues(first.getValueEncoding(), in);
     } else if (page instanceof DataPageV2 second) {
-      repetitionLevels = runs(column.getMaxRepetitionLevel(), second.getRepetitionLevels());
-      definitionLevels = runs(column.getMaxDefinitionLevel(), second.getDefinitionLevels());
+      repetitionLevels = runs(repeated, second.getRepetitionLevels().toInputStream());
+      definitionLevels = runs(defined, second.getDefinitionLevels().toInputStream());
       beginValues(second.getDataEncoding(), second.getData().toInputStream());
     }
   }
 
-  private static Levels runs(int highest, BytesInput levels) throws IOException {
-    return new RunLengthBitPackingHybridDecoder(
-            BytesUtils.getWidthFromMaxInt(highest), levels.toInputStream())
-        ::readInt;
+  private Levels levels(Encoding encoding, ValuesType type, int highest, ByteBufferInputStream in)
+      throws IOException {
+    return encoding == Encoding.RLE && highest > 0
+        ? runs(highest, in.sliceStream(BytesUtils.readIntLittleEndian(in)))
+        : start(encoding.getValuesReader(column, type), in)::readInteger;
+  }
+
+  private Levels runs(int highest, ByteBufferInputStream in) throws IOException {
+    int width = BytesUtils.getWidthFromMaxInt(highest);
+    ByteBuffer runs = in.slice(in.available());
+    Corruption.check(highest == 0 || countValues(runs, 0, width) >= leftInPage, CUT_SHORT);
+    return new RunLengthBitPackingHybridDecoder(width, ByteBufferInputStream.wrap(runs))::readInt;
+  }
+
+  /**
+   * How many values of this bit width the runs have bytes for. Some writers leave out the padding
+   * of the last bit-packed run, so the library reads zeros for any bytes that it lacks.
+   */
+  private static long countValues(ByteBuffer runs, int start, int width) throws IOException {
+    ByteBufferInputStream in = ByteBufferInputStream.wrap(runs);
+    in.skipFully(start);
+    long values = 0;
+    while (in.available() > 0) {
+      int header = BytesUtils.readUnsignedVarInt(in);
+      long size = header >>> 1;
+      boolean packed = (header & 1) == 1;
+      long bytes = Math.min(packed ? size * width : (width + 7) / 8, in.available());
+      in.skipFully(bytes);
+      values += !packed ? size : width == 0 ? 8 * size : 8 * bytes / width;
+    }
+    return values;
   }
 
   private void beginValues(Encoding encoding, ByteBufferInputStream in) throws IOException {
     plainFloats = encoding == Encoding.PLAIN && floatBytes > 0 ? in : null;
+    values = null;
+    valuesLeft = Long.MAX_VALUE;
     // A page of NULLs alone may have no bytes for values, not even a header.
+    if (plainFloats != null || in.available() == 0) {
+      return;
+    }
+    boolean ids = encoding.usesDictionary();
+    if (ids || encoding == Encoding.RLE) {
+      // Dictionary ids follow their bit width, and booleans follow their length.
+      ByteBuffer runs = in.slice(in.available());
+      valuesLeft =
+          ids ? countValues(runs, 1, runs.get(runs.position()) & 0xff) : countValues(runs, 4, 1);
+      in = ByteBufferInputStream.wrap(runs);
+    }
     values =
-        plainFloats != null || in.available() == 0
-            ? null
-            : start(
-                encoding.usesDictionary()
-                    ? new DictionaryValues(dictionary)
-                    : encoding.getValuesReader(column, ValuesType.VALUES),
-                in);
+        start(
+            ids
+                ? new DictionaryValues(dictionary)
+                : encoding.getValuesReader(column, ValuesType.VALUES),
+            in);
   }
 
   private ValuesReader start(ValuesReader reader, ByteBufferInputStream in) throws IOException {

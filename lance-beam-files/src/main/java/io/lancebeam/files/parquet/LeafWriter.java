@@ -1,5 +1,6 @@
 package io.lancebeam.files.parquet;
 
+import static java.util.function.LongUnaryOperator.identity;
 import static org.apache.parquet.schema.LogicalTypeAnnotation.dateType;
 import static org.apache.parquet.schema.LogicalTypeAnnotation.decimalType;
 import static org.apache.parquet.schema.LogicalTypeAnnotation.float16Type;
@@ -55,82 +56,57 @@ record LeafWriter(
 
   static LeafWriter of(Column column) {
     Type type = column.type();
+    int width = type.width();
     // Parquet has no seconds.
-    long scale = type.unit() == Unit.S ? 1000 : 1;
+    LongUnaryOperator scaled =
+        type.unit() == Unit.S ? value -> Math.multiplyExact(value, 1000) : identity();
     TimeUnit unit =
         type.unit() == Unit.NS
             ? TimeUnit.NANOS
             : type.unit() == Unit.US ? TimeUnit.MICROS : TimeUnit.MILLIS;
     return switch (type.family()) {
-      case NULL -> integer(4, unknownType(), value -> value);
-      case BOOLEAN ->
-          new LeafWriter(
-              BOOLEAN, 0, null, (in, leaf, r, d) -> leaf.write(in.readByte() != 0, r, d));
-      case INTEGER ->
-          integer(
-              type.width(), intType(8 * type.width(), !type.kind().isUnsigned()), value -> value);
-      case DURATION -> integer(8, null, value -> value);
-      case DATE ->
-          integer(
-              4,
-              dateType(),
-              value -> type.kind() == Kind.DATE ? value : Math.floorDiv(value, 86_400_000L));
-      case TIME -> integer(type.width(), timeType(false, unit), value -> value * scale);
-      case TIMESTAMP ->
-          integer(
-              8,
-              timestampType(!type.zone().isEmpty(), unit),
-              value -> Math.multiplyExact(value, scale));
+      case NULL -> integer(4, unknownType(), identity());
+      case BOOLEAN -> plain(BOOLEAN, (in, leaf, r, d) -> leaf.write(in.readByte() != 0, r, d));
+      case INTEGER -> integer(width, intType(8 * width, !type.kind().isUnsigned()), identity());
+      case DURATION -> integer(8, null, identity());
+      case DATE -> integer(4, dateType(), type.kind() == Kind.DATE ? identity() : LeafWriter::days);
+      case TIME -> integer(width, timeType(false, unit), scaled);
+      case TIMESTAMP -> integer(8, timestampType(!type.zone().isEmpty(), unit), scaled);
       case FLOAT -> floats(type);
       case DECIMAL -> decimal(column);
       case TEXT -> new LeafWriter(BINARY, 0, stringType(), BYTES);
-      case BYTES ->
-          new LeafWriter(
-              type.kind() == Kind.FIXED_BINARY ? FIXED_LEN_BYTE_ARRAY : BINARY,
-              type.size(),
-              null,
-              BYTES);
+      case BYTES -> new LeafWriter(width > 0 ? FIXED_LEN_BYTE_ARRAY : BINARY, width, null, BYTES);
       case LIST, STRUCT, MAP -> throw new IllegalArgumentException(type + " is no leaf");
     };
   }
 
+  private static LeafWriter plain(PrimitiveTypeName physical, ValueWriter values) {
+    return new LeafWriter(physical, 0, null, values);
+  }
+
+  private static long days(long millis) {
+    return Math.floorDiv(millis, 86_400_000L);
+  }
+
   private static LeafWriter integer(
       int width, @Nullable LogicalTypeAnnotation annotation, LongUnaryOperator stored) {
-    return width == 8
-        ? new LeafWriter(
-            INT64,
-            0,
-            annotation,
-            (in, leaf, r, d) -> leaf.write(stored.applyAsLong(in.readZigzag()), r, d))
-        : new LeafWriter(
-            INT32,
-            0,
-            annotation,
-            (in, leaf, r, d) -> leaf.write((int) stored.applyAsLong(in.readZigzag()), r, d));
+    ValueWriter values =
+        width == 8
+            ? (in, leaf, r, d) -> leaf.write(stored.applyAsLong(in.readZigzag()), r, d)
+            : (in, leaf, r, d) -> leaf.write((int) stored.applyAsLong(in.readZigzag()), r, d);
+    return new LeafWriter(width == 8 ? INT64 : INT32, 0, annotation, values);
   }
 
   private static LeafWriter floats(Type type) {
-    return switch (type.kind()) {
-      case FLOAT32 ->
-          new LeafWriter(
-              FLOAT,
-              0,
-              null,
-              (in, leaf, r, d) -> leaf.write(Float.intBitsToFloat(in.readInt()), r, d));
-      case FLOAT64 ->
-          new LeafWriter(
-              DOUBLE,
-              0,
-              null,
-              (in, leaf, r, d) -> leaf.write(Double.longBitsToDouble(in.readLong()), r, d));
-      default ->
-          new LeafWriter(
-              FIXED_LEN_BYTE_ARRAY,
-              2,
-              float16Type(),
-              (in, leaf, r, d) ->
-                  leaf.write(Binary.fromReusedByteArray(in.array(), in.skip(2), 2), r, d));
-    };
+    if (type.kind() == Kind.FLOAT32) {
+      return plain(FLOAT, (in, leaf, r, d) -> leaf.write(Float.intBitsToFloat(in.readInt()), r, d));
+    } else if (type.kind() == Kind.FLOAT64) {
+      return plain(
+          DOUBLE, (in, leaf, r, d) -> leaf.write(Double.longBitsToDouble(in.readLong()), r, d));
+    }
+    ValueWriter half =
+        (in, leaf, r, d) -> leaf.write(Binary.fromReusedByteArray(in.array(), in.skip(2), 2), r, d);
+    return new LeafWriter(FIXED_LEN_BYTE_ARRAY, 2, float16Type(), half);
   }
 
   private static LeafWriter decimal(Column column) {

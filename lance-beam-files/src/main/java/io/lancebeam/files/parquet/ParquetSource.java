@@ -1,16 +1,25 @@
 package io.lancebeam.files.parquet;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lancebeam.core.InvalidInput;
+import io.lancebeam.core.Limits;
 import io.lancebeam.core.Parallel;
 import io.lancebeam.core.StorageFailure;
+import io.lancebeam.core.row.Split;
 import io.lancebeam.core.source.NameMatcher;
 import io.lancebeam.core.source.OpenSource;
 import io.lancebeam.core.source.SourceRequest;
+import io.lancebeam.core.types.Type;
 import io.lancebeam.files.FileSource;
+import io.lancebeam.files.SourceFile;
 import io.lancebeam.files.SourceFiles;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
 
 /** Opens Parquet files as one source, with a split for each row group. */
 public final class ParquetSource {
@@ -25,22 +34,46 @@ public final class ParquetSource {
    * @throws StorageFailure if the files cannot be reached
    */
   public static OpenSource open(SourceFiles files, SourceRequest request) {
-    List<ParquetFile> opened = Parallel.map(files.pinned(), ParquetFile::open);
+    List<Footer> footers =
+        Parallel.map(files.pinned(), file -> file.reading(() -> Footer.read(file)));
     FileSource source = new FileSource(files, request);
-    List<NameMatcher.Names> names = new ArrayList<>();
-    for (ParquetFile each : opened) {
+    Map<SourceFile, NameMatcher.Names> names = new HashMap<>();
+    for (Footer footer : footers) {
       NameMatcher.Names own = source.addFile();
-      each.file().reading(() -> own.matchAll(each.footer().names()));
-      names.add(own);
+      footer.file().reading(() -> own.matchAll(footer.names()));
+      names.put(footer.file(), own);
     }
     List<String> chosen = source.choose();
+    Function<Footer, FileSource.Part> part =
+        footer -> part(footer, chosen, requireNonNull(names.get(footer.file())), request.known());
     return source.open(
-        Parallel.map(
-            IntStream.range(0, opened.size()).boxed().toList(),
-            i ->
-                opened
-                    .get(i)
-                    .file()
-                    .reading(() -> opened.get(i).part(chosen, names.get(i), request.known()))));
+        Parallel.map(footers, footer -> footer.file().reading(() -> part.apply(footer))));
+  }
+
+  /** The chosen columns that the file has, and a split for each row group that has rows. */
+  private static FileSource.Part part(
+      Footer footer, List<String> chosen, NameMatcher.Names names, Map<String, Type> known) {
+    List<Node> nodes = new ArrayList<>();
+    for (String name : chosen) {
+      names
+          .nameOf(name)
+          .map(stored -> NodeBuilder.build(footer, stored, known.get(name)))
+          .ifPresent(node -> nodes.add(node.withColumn(node.column().withName(name))));
+    }
+    SizeEstimator sizes = new SizeEstimator(footer);
+    List<Split> splits = new ArrayList<>();
+    long firstRow = 0;
+    for (BlockMetaData group : footer.groups()) {
+      long rows = group.getRowCount();
+      List<List<Chunk>> chunks =
+          nodes.stream()
+              .map(node -> node.leaves().map(leaf -> Chunk.of(leaf, group, footer.file())).toList())
+              .toList();
+      double estimate = nodes.stream().mapToDouble(node -> sizes.bytes(node, group)).sum();
+      long bytes = Math.min((long) estimate, Math.min(rows, 1L << 24) * Limits.ROW_BYTES);
+      splits.add(new RowGroupSplit(footer.file(), nodes, chunks, firstRow, rows, bytes));
+      firstRow += rows;
+    }
+    return new FileSource.Part(footer.file(), nodes.stream().map(Node::column).toList(), splits);
   }
 }

@@ -54,7 +54,7 @@ final class RowGroupCursor implements RowCursor {
 
   @Override
   public String position() {
-    return "row " + (split.firstRow() + row) + " of " + split.file();
+    return "row " + (split.firstRow() + row) + " of " + split.file().uri();
   }
 
   @Override

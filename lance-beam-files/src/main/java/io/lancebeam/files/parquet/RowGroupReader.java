@@ -1,6 +1,7 @@
 package io.lancebeam.files.parquet;
 
 import io.lancebeam.core.storage.SpillFile;
+import io.lancebeam.files.SourceFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -31,7 +32,7 @@ final class RowGroupReader implements AutoCloseable {
   private final List<LeafReader> readers = new ArrayList<>();
 
   /** Fetches the chunks. The library is given a footer that has these alone, as flat columns. */
-  RowGroupReader(StoredFile file, List<Chunk> chunks, long rows) {
+  RowGroupReader(SourceFile file, List<Chunk> chunks, long rows) {
     BlockMetaData group = new BlockMetaData();
     group.setRowCount(rows);
     List<ColumnDescriptor> columns = new ArrayList<>();
@@ -45,17 +46,16 @@ final class RowGroupReader implements AutoCloseable {
             "chunks", columns.stream().<Type>map(ColumnDescriptor::getPrimitiveType).toList());
     ParquetMetadata footer =
         new ParquetMetadata(new FileMetaData(schema, Map.of(), ""), List.of(group));
+    boolean large = group.getCompressedSize() > MAX_BYTES_ON_HEAP;
     ParquetReadOptions options =
         ParquetReadOptions.builder(new PlainParquetConfiguration())
             .withCodecFactory(new PageCodecs())
             .usePageChecksumVerification()
-            .withAllocator(
-                group.getCompressedSize() > MAX_BYTES_ON_HEAP
-                    ? new Mapped(spill)
-                    : new HeapByteBufferAllocator())
+            .withAllocator(large ? new Mapped(spill) : new HeapByteBufferAllocator())
             .build();
+    StoredFile input = new StoredFile(file);
     try (ParquetFileReader reader =
-        new ParquetFileReader(file, footer, options, file.newStream())) {
+        new ParquetFileReader(input, footer, options, input.newStream())) {
       reader.setRequestedSchema(columns);
       PageReadStore pages = reader.readRowGroup(0);
       for (ColumnDescriptor column : columns) {

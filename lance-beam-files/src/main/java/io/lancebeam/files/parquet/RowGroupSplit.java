@@ -3,6 +3,7 @@ package io.lancebeam.files.parquet;
 import io.lancebeam.core.row.RowCursor;
 import io.lancebeam.core.row.Split;
 import io.lancebeam.core.types.Column;
+import io.lancebeam.files.SourceFile;
 import java.util.List;
 
 /**
@@ -12,7 +13,7 @@ import java.util.List;
  * @param firstRow how many rows of the file come before it
  */
 record RowGroupSplit(
-    StoredFile file,
+    SourceFile file,
     List<Node> columns,
     List<List<Chunk>> chunks,
     long firstRow,
@@ -26,12 +27,8 @@ record RowGroupSplit(
 
   @Override
   public Split select(List<Column> all, List<Integer> places) {
-    return new RowGroupSplit(
-        file,
-        places.stream().map(columns::get).toList(),
-        places.stream().map(chunks::get).toList(),
-        firstRow,
-        rows,
-        bytes);
+    List<Node> kept = places.stream().map(columns::get).toList();
+    List<List<Chunk>> theirs = places.stream().map(chunks::get).toList();
+    return new RowGroupSplit(file, kept, theirs, firstRow, rows, bytes);
   }
 }

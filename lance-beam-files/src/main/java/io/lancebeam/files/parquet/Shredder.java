@@ -109,7 +109,8 @@ final class Shredder {
     int first = leafCount;
     List<Mapped> fields = mapAll(children, level);
     int end = leafCount;
-    LeafWriter floats = !map && Cells.mayBeDense(type) ? LeafWriter.of(type.element()) : null;
+    LeafWriter.ValueWriter floats =
+        !map && Cells.mayBeDense(type) ? LeafWriter.of(type.element()).values() : null;
     int denseLevels = type.element().nullable() ? 2 : 1;
     return new Mapped(
         Types.buildGroup(repetition)
@@ -123,14 +124,13 @@ final class Shredder {
             writeNulls(leaves, first, end, repeats, defined);
           }
           for (int i = 0; i < count; i++) {
+            int own = i == 0 ? repeats : level;
             if (dense && floats != null) {
-              floats
-                  .values()
-                  .write(in, leaves[first], i == 0 ? repeats : level, defined + denseLevels);
+              floats.write(in, leaves[first], own, defined + denseLevels);
               continue;
             }
             for (Mapped field : fields) {
-              field.writer().write(in, leaves, i == 0 ? repeats : level, defined + 1);
+              field.writer().write(in, leaves, own, defined + 1);
             }
           }
         });

@@ -65,10 +65,10 @@ final class SizeEstimator {
     }
     double stored = (double) Math.max(chunk.getTotalUncompressedSize(), chunk.getTotalSize());
     // Where values share bytes, the chunk's size says little about theirs.
-    return values > 0
-            && chunk.getEncodings().stream()
-                .anyMatch(
-                    encoding -> encoding.usesDictionary() || encoding == Encoding.DELTA_BYTE_ARRAY)
+    boolean shared =
+        chunk.getEncodings().stream()
+            .anyMatch(each -> each.usesDictionary() || each == Encoding.DELTA_BYTE_ARRAY);
+    return values > 0 && shared
         ? Math.max(stored, values * meanBytes.computeIfAbsent(leaf.index(), index -> sample(leaf)))
         : stored;
   }
@@ -78,7 +78,7 @@ final class SizeEstimator {
     double usual = (double) leaf.type().estimatedBytes();
     Optional<Chunk> largest =
         footer.groups().stream()
-            .map(group -> Chunk.of(leaf, group, footer.file().file()))
+            .map(group -> Chunk.of(leaf, group, footer.file()))
             .filter(chunk -> chunk.length() <= LARGEST_SAMPLED)
             .max(Comparator.comparingLong(Chunk::length));
     if (largest.isEmpty()) {

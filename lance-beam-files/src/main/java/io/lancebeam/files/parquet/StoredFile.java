@@ -1,16 +1,14 @@
 package io.lancebeam.files.parquet;
 
-import io.lancebeam.core.storage.FileInfo;
-import io.lancebeam.core.storage.Storage;
+import io.lancebeam.files.SourceFile;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.Serializable;
 import java.nio.ByteBuffer;
 import org.apache.parquet.io.InputFile;
 import org.apache.parquet.io.SeekableInputStream;
 
 /** A file of a store, which parquet-java reads by ranges. */
-record StoredFile(Storage storage, FileInfo file) implements InputFile, Serializable {
+record StoredFile(SourceFile file) implements InputFile {
   /** Shorter reads are served from a window of this size, so most footers take one request. */
   private static final int WINDOW = 64 << 10;
 
@@ -19,7 +17,7 @@ record StoredFile(Storage storage, FileInfo file) implements InputFile, Serializ
 
   @Override
   public long getLength() {
-    return file.size();
+    return file.info().size();
   }
 
   @Override
@@ -41,13 +39,13 @@ record StoredFile(Storage storage, FileInfo file) implements InputFile, Serializ
     @Override
     public void readFully(ByteBuffer target) {
       int length = target.remaining();
-      Corruption.check(position >= 0 && length <= file.size() - position, "it ends too early");
+      Corruption.check(position >= 0 && length <= getLength() - position, "it ends too early");
       if (length >= WINDOW) {
         fetch(position, target);
       } else {
         if (position < windowStart || position + length > windowStart + window.limit()) {
-          window = ByteBuffer.allocate((int) Math.min(WINDOW, file.size()));
-          windowStart = Math.min(position, file.size() - window.limit());
+          window = ByteBuffer.allocate((int) Math.min(WINDOW, getLength()));
+          windowStart = Math.min(position, getLength() - window.limit());
           fetch(windowStart, window);
         }
         target.put(window.array(), (int) (position - windowStart), length);
@@ -67,14 +65,14 @@ record StoredFile(Storage storage, FileInfo file) implements InputFile, Serializ
 
     private void fetch(long start, ByteBuffer target) {
       byte[] step = new byte[Math.min(STEP, target.remaining())];
-      try (InputStream in = storage.read(file.uri(), start, target.remaining())) {
+      try (InputStream in = file.storage().read(file.uri(), start, target.remaining())) {
         while (target.hasRemaining()) {
           int got = in.readNBytes(step, 0, Math.min(step.length, target.remaining()));
           Corruption.check(got > 0, "it is shorter than when the job began");
           target.put(step, 0, got);
         }
       } catch (IOException | RuntimeException e) {
-        throw storage.failure("read", file.uri(), e);
+        throw file.storage().failure("read", file.uri(), e);
       }
     }
 

@@ -17,7 +17,7 @@ final class Bytes {
   enum Form {
     HEX,
     BASE64,
-    /** Base64, but a long run of hex digits is no chance. */
+    /** Base64, except that a long run of hex digits is taken as a sign of hex. */
     LIKELY_BASE64,
     UNKNOWN
   }
@@ -35,7 +35,7 @@ final class Bytes {
   private static final Pattern WORD =
       Pattern.compile("(?!.*AAA|.*AQ[^U]|.*=)(\\p{Alpha}[a-z_/-]*+|[A-Z_/-]++)");
 
-  /** Base64 that is this long is as good as never all hex digits. */
+  /** Base64 of this length almost never consists of hex digits alone. */
   private static final int TELLING_DIGITS = 16;
 
   private Bytes() {}

@@ -4,6 +4,7 @@ import io.lancebeam.core.InvalidInput;
 import io.lancebeam.core.types.Column;
 import io.lancebeam.core.types.Kind;
 import io.lancebeam.core.types.Type;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +30,7 @@ final class ColumnProfile {
   /** A type that a column of scalars may have, and the values that speak against it. */
   private record Candidate(Type type, TypeMismatches mismatches) {}
 
-  /** An object with more keys is a map in disguise, and is kept as JSON text. */
+  /** An object with more keys is really a map, and is kept as JSON text. */
   private static final int MAX_FIELDS = 1000;
 
   private static final Type STRING = Type.of(Kind.STRING);
@@ -44,10 +45,6 @@ final class ColumnProfile {
   private final Optional<Bytes.Form> givenBytes;
   private Bytes.Form bytes = Bytes.Form.UNKNOWN;
   private @Nullable Shape shape;
-
-  ColumnProfile(SchemaInference inference, @Nullable Type known, boolean nested) {
-    this(inference.options(), inference::nested, known, nested);
-  }
 
   ColumnProfile(
       TextOptions options,
@@ -68,10 +65,16 @@ final class ColumnProfile {
     }
     String text = field.strip();
     if (known != null) {
-      addStated(known, text, position);
+      if (known.isNumber()) {
+        numbers.addText(text, position);
+      } else if (isTemporal(known)) {
+        dates.add(text, position);
+      } else if (known.family() == Kind.Family.BYTES) {
+        bytes = Bytes.formWith(bytes, text);
+      }
       return;
     }
-    stays(Shape.SCALAR);
+    keepsShape(Shape.SCALAR);
     if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {
       notBoolean.addFit();
     } else {
@@ -81,16 +84,6 @@ final class ColumnProfile {
     dates.add(text, position);
   }
 
-  private void addStated(Type type, String text, Supplier<String> position) {
-    if (type.isNumber()) {
-      numbers.addText(text, position);
-    } else if (isTemporal(type)) {
-      dates.add(text, position);
-    } else if (type.family() == Kind.Family.BYTES) {
-      bytes = Bytes.formWith(bytes, text);
-    }
-  }
-
   private static boolean isTemporal(Type type) {
     return type.family() == Kind.Family.DATE || type.family() == Kind.Family.TIMESTAMP;
   }
@@ -98,20 +91,20 @@ final class ColumnProfile {
   void addJson(@Nullable Object value, Supplier<String> position) {
     if (known != null) {
       addField(value instanceof String text ? text : null, position);
-    } else if (value instanceof Boolean flag && stays(Shape.SCALAR)) {
+    } else if (value instanceof Boolean flag && keepsShape(Shape.SCALAR)) {
       notBoolean.addFit();
       numbers.mismatches().add(flag.toString(), position);
       dates.mismatches().add(flag.toString(), position);
-    } else if (value instanceof Json.Literal number && stays(Shape.SCALAR)) {
+    } else if (value instanceof Json.Literal number && keepsShape(Shape.SCALAR)) {
       notBoolean.add(number.text(), position);
       numbers.addLiteral(number.text(), position);
       dates.mismatches().add(number.text(), position);
-    } else if (value instanceof String text && stays(Shape.SCALAR)) {
+    } else if (value instanceof String text && keepsShape(Shape.SCALAR)) {
       addString(text, position);
-    } else if (value instanceof List<?> list && stays(Shape.LIST)) {
+    } else if (value instanceof List<?> list && keepsShape(Shape.LIST)) {
       ColumnProfile item = child("item");
       list.forEach(each -> item.addJson(each, position));
-    } else if (value instanceof Map<?, ?> object && stays(Shape.OBJECT)) {
+    } else if (value instanceof Map<?, ?> object && keepsShape(Shape.OBJECT)) {
       addObject(object, position);
     }
   }
@@ -122,7 +115,7 @@ final class ColumnProfile {
     numbers.mismatches().add(text, position);
     // A column has one date order, so fields inside it cannot each have their own.
     if (nested && dates.order() == null && Dates.needsOrder(text.strip())) {
-      giveUp();
+      markMixed();
     } else {
       dates.add(text.strip(), position);
     }
@@ -132,7 +125,7 @@ final class ColumnProfile {
     for (Map.Entry<?, ?> entry : object.entrySet()) {
       String key = (String) entry.getKey();
       if (key.isEmpty() || (children.size() == MAX_FIELDS && !children.containsKey(key))) {
-        giveUp();
+        markMixed();
         return;
       }
       child(key).addJson(entry.getValue(), position);
@@ -144,16 +137,16 @@ final class ColumnProfile {
   }
 
   /** Notes a value's shape, and tells whether all values so far had it. */
-  private boolean stays(Shape seen) {
+  private boolean keepsShape(Shape seen) {
     if (shape != null && shape != seen) {
-      giveUp();
+      markMixed();
       return false;
     }
     shape = seen;
     return true;
   }
 
-  private void giveUp() {
+  private void markMixed() {
     shape = Shape.MIXED;
     children.clear();
   }
@@ -184,21 +177,15 @@ final class ColumnProfile {
             givenBytes.orElse(bytes));
     if (type.isNumber() || isTemporal(type)) {
       (type.isNumber() ? numbers.ambiguous() : dates.ambiguous())
-          .ifPresent(value -> value.check(new ValueParser(name, type, format)));
+          .ifPresent(value -> value.check(new ValueParser(name, type, format, false)));
     }
     if (known == null && shape == Shape.SCALAR && type.equals(STRING)) {
       candidate(mark, TypeMismatches::areFew)
           .ifPresent(nearly -> nearly.mismatches().checkNotNullWords(name, nearly.type()));
     }
-    String cause =
-        known != null
-            ? null
-            : whyText(name, name, mark, type(mark, ColumnProfile::areNoneOrFew)).orElse(null);
-    return new TextColumn(Column.of(name, type), format, cause);
-  }
-
-  private static boolean areNoneOrFew(TypeMismatches mismatches) {
-    return mismatches.isEmpty() || mismatches.areFew();
+    Type wanted = type(mark, mismatches -> mismatches.isEmpty() || mismatches.areFew());
+    return new TextColumn(
+        Column.of(name, type), format, whyText(name, name, mark, wanted).orElse(null));
   }
 
   /** The first type that holds every value but the mismatches that are overlooked. */
@@ -206,15 +193,12 @@ final class ColumnProfile {
     return switch (Objects.requireNonNullElse(shape, Shape.MIXED)) {
       case SCALAR -> candidate(mark, overlooked).map(Candidate::type).orElse(STRING);
       case LIST -> Type.list(child("item").type(mark, overlooked));
-      case OBJECT ->
-          children.isEmpty()
-              ? STRING
-              : Type.struct(
-                  children.entrySet().stream()
-                      .map(
-                          field ->
-                              Column.of(field.getKey(), field.getValue().type(mark, overlooked)))
-                      .toList());
+      case OBJECT -> {
+        List<Column> fields = new ArrayList<>();
+        children.forEach(
+            (name, field) -> fields.add(Column.of(name, field.type(mark, overlooked))));
+        yield fields.isEmpty() ? STRING : Type.struct(fields);
+      }
       case MIXED -> STRING;
     };
   }
@@ -234,13 +218,10 @@ final class ColumnProfile {
   private Optional<String> whyText(
       String column, String path, Numbers.@Nullable Mark mark, Type wanted) {
     if (shape == Shape.SCALAR) {
+      boolean wholeColumn = path.equals(column) && wanted.equals(STRING);
       return candidate(mark, TypeMismatches::areFew)
           .map(nearly -> nearly.mismatches().explain(column, path, nearly.type(), wanted))
-          .or(
-              () ->
-                  path.equals(column) && wanted.equals(STRING)
-                      ? numbers.mismatches().explainAmounts(column)
-                      : Optional.empty());
+          .or(() -> wholeColumn ? numbers.mismatches().explainAmounts(column) : Optional.empty());
     }
     return children.entrySet().stream()
         .flatMap(

@@ -48,10 +48,10 @@ final class CsvRowHandler extends AbstractBaseCsvCallbackHandler<CsvRow> {
     firstQuoted = blank ? quoted : firstQuoted;
     blank &= !quoted && text.isBlank();
     // One field past the limit is enough for the row to be refused.
-    if (index <= SchemaInference.MAX_COLUMNS) {
+    if (index <= TextSource.MAX_COLUMNS) {
       fields.add(quoted ? text : unquoted(text));
     } else if (!text.isBlank()) {
-      fields.set(SchemaInference.MAX_COLUMNS, text);
+      fields.set(TextSource.MAX_COLUMNS, text);
     }
   }
 

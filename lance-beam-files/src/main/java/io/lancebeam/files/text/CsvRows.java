@@ -11,37 +11,31 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The header and the data rows of a CSV file. It skips blank rows and refuses broken ones. */
-final class CsvRows implements AutoCloseable, NonDataRows.Context {
+final class CsvRows extends RecordReader {
   /**
    * FastCSV takes the end of the file as the end of an open quote. With a blank line added, a last
    * row that is not blank can only be one whose quote swallowed it.
    */
   private static final String END = "\n\n";
 
-  private final TextFile file;
   private final CsvLayout layout;
-  private final TextInput input;
   private final EscapeFilter escapes;
   private final CsvRowHandler handler;
   private final Iterator<CsvRow> parser;
-  private final @Nullable String nullText;
   private final CsvRow header;
-  private final NonDataRows strays;
+  private final NonDataRows nonDataRows;
   private final int width;
 
   /** The line at which the user says that the rows start, or 0. */
   private final int dataLine;
 
   private CsvRow row;
-  private boolean hasRow;
   private @Nullable CsvRow ahead;
 
   CsvRows(TextFile file, CsvLayout layout) {
-    this.file = file;
+    super(file, END);
     this.layout = layout;
-    nullText = file.options().nullText().orElse(null);
     dataLine = file.options().dataLine().orElse(0);
-    input = new TextInput(file, END);
     try {
       input.skipLines(layout.headerLine() - 1);
       handler = new CsvRowHandler(layout.headerLine() - 1, input::startRecord);
@@ -63,8 +57,9 @@ final class CsvRows implements AutoCloseable, NonDataRows.Context {
       throw e;
     }
     row = header;
+    line = header.line();
     width = header.extent();
-    strays = new NonDataRows(file, header, this);
+    nonDataRows = new NonDataRows(this, header);
   }
 
   private void refuseTwoReadings() {
@@ -80,11 +75,11 @@ final class CsvRows implements AutoCloseable, NonDataRows.Context {
           "It is empty%s: it has no header. Export the file again, or leave it out.",
           layout.headerLine() > 1 ? " from line " + layout.headerLine() : "");
     }
-    if (first.size() > SchemaInference.MAX_COLUMNS) {
+    if (first.size() > TextSource.MAX_COLUMNS) {
       throw file.errorAt(
           first.line(),
           "The header is over the limit of %s columns. Put long series in one column as a JSON array.",
-          SchemaInference.MAX_COLUMNS);
+          TextSource.MAX_COLUMNS);
     }
     if (first.extent() > 1
         && first.fields().subList(1, first.extent()).stream()
@@ -109,14 +104,6 @@ final class CsvRows implements AutoCloseable, NonDataRows.Context {
     return name == null || name.isBlank() ? "column_" + (index + 1) : name;
   }
 
-  TextInput input() {
-    return input;
-  }
-
-  String position() {
-    return file.position(row.line());
-  }
-
   /** A field of the current row. */
   @Nullable String get(int index) {
     String field = row.fields().get(index);
@@ -128,13 +115,9 @@ final class CsvRows implements AutoCloseable, NonDataRows.Context {
     return nullText == null && field.equals("\\N");
   }
 
-  /** Whether bad rows are skipped, and the last call of {@link #next} found where its row ends. */
-  boolean canGoOn() {
-    return hasRow && file.options().skipsBadRows();
-  }
-
+  @Override
   boolean next() {
-    hasRow = false;
+    foundEnd = false;
     CsvRow next = ahead != null ? ahead : read();
     ahead = null;
     while (next != null && next.line() < dataLine) {
@@ -143,19 +126,20 @@ final class CsvRows implements AutoCloseable, NonDataRows.Context {
     if (next == null) {
       return false;
     }
-    boolean first = row.line() == header.line();
+    boolean first = line == header.line();
     row = next;
-    hasRow = true;
-    if (strays.isFooter(row)) {
+    line = row.line();
+    foundEnd = true;
+    if (nonDataRows.isFooter(row)) {
       return false;
     }
     if (row.size() < width || (row.size() > width && row.extent() > width)) {
       throw ragged();
     }
     if (first && dataLine == 0) {
-      strays.checkFirst(row);
+      nonDataRows.checkFirst(row);
     }
-    strays.check(row);
+    nonDataRows.check(row);
     return true;
   }
 
@@ -168,7 +152,7 @@ final class CsvRows implements AutoCloseable, NonDataRows.Context {
                 + Errors.quote(row.text(0))
             : Errors.quote(row.text(row.extent() - 1)) + " has no column";
     return file.errorAt(
-        row.line(),
+        line,
         "The row has %s fields, but the header on line %s has %s: %s. Correct the row, with quotes right around any value that holds the delimiter, or set the source option delimiter or headerLine.",
         row.size(),
         header.line(),
@@ -176,19 +160,17 @@ final class CsvRows implements AutoCloseable, NonDataRows.Context {
         which);
   }
 
-  @Override
-  public void forEachAbove(long line, Consumer<CsvRow> action) {
+  /** Reads the data rows above the current one again. */
+  void forEachAbove(Consumer<CsvRow> action) {
     try (CsvRows again = new CsvRows(file, layout)) {
-      for (CsvRow above = again.read();
-          above != null && above.line() < line;
-          above = again.read()) {
-        action.accept(above);
+      for (CsvRow each = again.read(); each != null && each.line() < line; each = again.read()) {
+        action.accept(each);
       }
     }
   }
 
-  @Override
-  public @Nullable CsvRow peek() {
+  /** The row after the current one, or null at the end. */
+  @Nullable CsvRow peek() {
     ahead = ahead != null ? ahead : read();
     return ahead;
   }
@@ -227,10 +209,5 @@ final class CsvRows implements AutoCloseable, NonDataRows.Context {
     return escapes.readsBackslashes()
         ? "write a quote inside a value as \\\". If backslashes are plain text, set the source option escape=quote."
         : "write a quote inside a value as two. If the file has \\\" for that, set the source option escape=backslash.";
-  }
-
-  @Override
-  public void close() {
-    input.close();
   }
 }

@@ -1,7 +1,6 @@
 package io.lancebeam.files.text;
 
 import io.lancebeam.core.Errors;
-import io.lancebeam.core.row.ByteWriter;
 import io.lancebeam.core.row.RowCursor;
 import io.lancebeam.core.row.Split;
 import io.lancebeam.core.source.RequiredFields;
@@ -27,57 +26,28 @@ record CsvSplit(
     implements Split {
   @Override
   public RowCursor open() {
-    return new Cursor(this);
+    int[] places = fields.stream().mapToInt(Integer::intValue).toArray();
+    ValueParser[] parsers =
+        columns.stream().map(column -> column.parser(false)).toArray(ValueParser[]::new);
+    CsvRows records = new CsvRows(file, layout);
+    return new TextCursor(
+        records,
+        i -> value(records, places[i], parsers[i], i),
+        TextColumn.columns(columns),
+        keys,
+        required);
   }
 
-  private static final class Cursor implements RowCursor {
-    private final CsvRows rows;
-    private final int[] fields;
-    private final List<TextColumn> columns;
-    private final KeyedEncoder encoder;
-
-    Cursor(CsvSplit split) {
-      rows = new CsvRows(split.file, split.layout);
-      fields = split.fields.stream().mapToInt(Integer::intValue).toArray();
-      columns = split.columns;
-      encoder = new KeyedEncoder(split.columns, split.keys, split.required, rows::position);
+  private @Nullable Object value(CsvRows records, int place, ValueParser parser, int column) {
+    String field = records.get(place);
+    if (field != null && records.isNullMarker(field)) {
+      Column target = columns.get(column).column();
+      Errors.require(
+          target.type().family() != Kind.Family.TEXT,
+          "Column %s holds \\N, which may be text, or NULL as databases write it. Set the source option nullText to \\N for NULL, or to nothing (nullText=) for text.",
+          Errors.quote(target.name()));
+      return null;
     }
-
-    @Override
-    public boolean next(ByteWriter out) {
-      if (!rows.next()) {
-        return false;
-      }
-      encoder.write(this::value, out);
-      return true;
-    }
-
-    @Override
-    public boolean canGoOn() {
-      return rows.canGoOn();
-    }
-
-    private @Nullable Object value(int column, ValueParser parser) {
-      String field = rows.get(fields[column]);
-      if (field != null && rows.isNullMarker(field)) {
-        Column target = columns.get(column).column();
-        Errors.require(
-            target.type().family() != Kind.Family.TEXT,
-            "Column %s holds \\N, which may be text, or NULL as databases write it. Set the source option nullText to \\N for NULL, or to nothing (nullText=) for text.",
-            Errors.quote(target.name()));
-        return null;
-      }
-      return field == null ? null : parser.fromText(field);
-    }
-
-    @Override
-    public String position() {
-      return rows.position();
-    }
-
-    @Override
-    public void close() {
-      rows.close();
-    }
+    return field == null ? null : parser.fromText(field);
   }
 }

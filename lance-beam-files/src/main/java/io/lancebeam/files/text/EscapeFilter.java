@@ -36,7 +36,7 @@ final class EscapeFilter extends Reader {
     this.in = in;
     this.onAmbiguity = onAmbiguity;
     syntax = new CsvSyntax(delimiter, Escape.BACKSLASH);
-    fromSpark = SPARK_NAME.matcher(file.uri()).find();
+    fromSpark = SPARK_NAME.matcher(file.source().uri()).find();
     escape = file.options().escape().orElse(null);
   }
 

@@ -1,5 +1,6 @@
 package io.lancebeam.files.text;
 
+import io.lancebeam.files.SourceFile;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -10,11 +11,11 @@ import org.slf4j.LoggerFactory;
  * mistake them for damaged content.
  */
 final class FileBytes extends InputStream {
-  private final TextFile file;
+  private final SourceFile file;
   private final InputStream in;
   private long position;
 
-  FileBytes(TextFile file) {
+  FileBytes(SourceFile file) {
     this.file = file;
     long size = file.info().size();
     in = size == 0 ? InputStream.nullInputStream() : file.storage().read(file.uri(), 0, size);

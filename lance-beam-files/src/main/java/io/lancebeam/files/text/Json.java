@@ -1,18 +1,19 @@
 package io.lancebeam.files.text;
 
+import com.fasterxml.jackson.annotation.JsonRawValue;
+import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.InvalidInput;
 import io.lancebeam.core.Limits;
 import io.lancebeam.core.storage.Storage;
 import java.io.IOException;
-import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** JSON values as strings, booleans, {@link Literal}s, lists, maps and nulls. */
 final class Json {
   /** A number as it was written, since the column's type decides what it means. */
-  record Literal(String text) {}
+  record Literal(@JsonValue @JsonRawValue String text) {}
 
   /** Keeps no table of keys, which a file with ever new keys would fill. */
   static final JsonFactory FACTORY =
@@ -40,6 +41,8 @@ final class Json {
               JsonReadFeature.ALLOW_TRAILING_COMMA,
               JsonReadFeature.ALLOW_JAVA_COMMENTS)
           .build();
+
+  private static final ObjectMapper PRINTER = new ObjectMapper();
 
   private Json() {}
 
@@ -125,38 +128,10 @@ final class Json {
 
   /** The value as compact JSON text. */
   static String print(Object value) {
-    StringWriter text = new StringWriter();
-    try (JsonGenerator out = FACTORY.createGenerator(text)) {
-      write(value, out);
-    } catch (IOException e) {
+    try {
+      return PRINTER.writeValueAsString(value);
+    } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }
-    return text.toString();
-  }
-
-  private static void write(@Nullable Object value, JsonGenerator out) throws IOException {
-    if (value instanceof Literal number) {
-      out.writeNumber(number.text());
-    } else if (value instanceof List<?> list) {
-      out.writeStartArray();
-      for (Object item : list) {
-        write(item, out);
-      }
-      out.writeEndArray();
-    } else if (value instanceof Map<?, ?> map) {
-      out.writeStartObject();
-      for (Map.Entry<?, ?> entry : map.entrySet()) {
-        out.writeFieldName(keyText(entry.getKey()));
-        write(entry.getValue(), out);
-      }
-      out.writeEndObject();
-    } else {
-      out.writeObject(value instanceof byte[] ? Errors.show(value) : value);
-    }
-  }
-
-  /** A key, which only in a Python value can be other than text. */
-  static String keyText(Object key) {
-    return key instanceof String text ? text : Errors.show(key);
   }
 }

@@ -9,9 +9,9 @@ import io.lancebeam.core.Errors;
 import io.lancebeam.core.InvalidInput;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.Reader;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -19,109 +19,86 @@ import org.jspecify.annotations.Nullable;
  * The objects of a file, be they one to a line, over many lines, or in an array. Where bad rows are
  * skipped, each line stands alone, so that a broken one spoils no other.
  */
-final class JsonRecords implements AutoCloseable {
-  private final TextFile file;
-  private final TextInput input;
-  private final BufferedReader lines;
+final class JsonRecords extends RecordReader {
+  private final Predicate<String> wanted;
+  private final BufferedReader lines = new BufferedReader(input);
   private JsonParser parser;
+  private Map<String, @Nullable Object> object = Map.of();
   private long linesRead;
-  private boolean hasLine;
-  private final @Nullable String nullText;
   private boolean inArray;
-  private long line = 1;
 
-  JsonRecords(TextFile file) {
-    this.file = file;
-    nullText = file.options().nullText().orElse(null);
-    input = new TextInput(file, "");
-    lines = new BufferedReader(input);
+  JsonRecords(TextFile file, Predicate<String> wanted) {
+    super(file, "");
+    this.wanted = wanted;
     try {
       parser =
-          file.options().skipsBadRows()
-              ? Json.FACTORY.createParser("")
-              : Json.FACTORY.createParser(input);
+          Json.FACTORY.createParser(file.options().skipsBadRows() ? Reader.nullReader() : input);
     } catch (IOException e) {
-      input.close();
-      throw broken(file, 1, e);
+      close();
+      throw broken(e);
     }
   }
 
-  TextInput input() {
-    return input;
+  /** The current record. Keys that are not wanted have no value. */
+  Map<String, @Nullable Object> object() {
+    return object;
   }
 
-  String position() {
-    return file.position(line);
+  @Override
+  boolean next() {
+    object = new LinkedHashMap<>();
+    try {
+      return file.options().skipsBadRows() ? nextLine() : nextObject();
+    } catch (IOException e) {
+      throw broken(e);
+    }
   }
 
-  /** Whether the last error concerns one line alone. */
-  boolean canGoOn() {
-    return hasLine;
-  }
-
-  /** Points the parser at the next line that is not blank, if there is one. */
+  /** Reads the next line that is not blank, with a parser of its own. */
   private boolean nextLine() throws IOException {
-    hasLine = false;
+    foundEnd = false;
     String text;
     do {
       line = ++linesRead;
       input.startRecord(line);
       text = lines.readLine();
     } while (text != null && text.isBlank());
-    hasLine = text != null;
+    if (text == null) {
+      return false;
+    }
+    foundEnd = true;
     parser.close();
-    parser = Json.FACTORY.createParser(Objects.requireNonNullElse(text, ""));
-    return hasLine;
+    parser = Json.FACTORY.createParser(text);
+    if (parser.nextToken() == JsonToken.START_OBJECT) {
+      readObject(new RecordSize());
+      if (parser.nextToken() == null) {
+        return true;
+      }
+    }
+    throw file.errorAt(line, "The line must be exactly one JSON object.");
   }
 
-  private @Nullable Map<String, @Nullable Object> nextOnItsLine(Predicate<String> wanted) {
-    try {
-      if (!nextLine()) {
-        return null;
-      }
-      Map<String, @Nullable Object> object =
-          parser.nextToken() == JsonToken.START_OBJECT
-              ? readObject(wanted, new RecordSize())
-              : null;
-      if (object == null || parser.nextToken() != null) {
-        throw file.errorAt(line, "The line must be exactly one JSON object.");
-      }
-      return object;
-    } catch (IOException e) {
-      throw file.errorAt(line, "It is not valid JSON: %s.", Json.cause(e));
+  private boolean nextObject() throws IOException {
+    JsonToken token = parser.nextToken();
+    while (token == (inArray ? JsonToken.END_ARRAY : JsonToken.START_ARRAY)) {
+      inArray = !inArray;
+      token = parser.nextToken();
     }
+    if (token == null) {
+      return false;
+    }
+    line = Integer.toUnsignedLong(parser.currentTokenLocation().getLineNr());
+    if (token != JsonToken.START_OBJECT) {
+      throw file.errorAt(
+          line,
+          "A row must be a JSON object, but this one starts with %s. Write each row as {\"column\": value, ...}.",
+          Errors.quote(parser.getText()));
+    }
+    readObject(input.startRecord(line));
+    return true;
   }
 
-  /** The next object, or null at the end. Keys that are not wanted are given with no value. */
-  @Nullable Map<String, @Nullable Object> next(Predicate<String> wanted) {
-    if (file.options().skipsBadRows()) {
-      return nextOnItsLine(wanted);
-    }
-    try {
-      JsonToken token = parser.nextToken();
-      while (token == (inArray ? JsonToken.END_ARRAY : JsonToken.START_ARRAY)) {
-        inArray = !inArray;
-        token = parser.nextToken();
-      }
-      if (token == null) {
-        return null;
-      }
-      line = Integer.toUnsignedLong(parser.currentTokenLocation().getLineNr());
-      if (token != JsonToken.START_OBJECT) {
-        throw file.errorAt(
-            line,
-            "A row must be a JSON object, but this one starts with %s. Write each row as {\"column\": value, ...}.",
-            Errors.quote(parser.getText()));
-      }
-      return readObject(wanted, input.startRecord(line));
-    } catch (IOException e) {
-      throw broken(file, line, e);
-    }
-  }
-
-  private Map<String, @Nullable Object> readObject(Predicate<String> wanted, RecordSize size)
-      throws IOException {
-    Map<String, @Nullable Object> object = new LinkedHashMap<>();
+  private void readObject(RecordSize size) throws IOException {
     try {
       while (parser.nextToken() != JsonToken.END_OBJECT) {
         String key = Json.nextKey(parser, object, size);
@@ -136,14 +113,16 @@ final class JsonRecords implements AutoCloseable {
     } catch (InvalidInput e) {
       throw Errors.at(position(), e);
     }
-    return object;
   }
 
-  private static InvalidInput broken(TextFile file, long start, IOException error) {
+  private InvalidInput broken(IOException error) {
+    if (file.options().skipsBadRows()) {
+      return file.errorAt(line, "It is not valid JSON: %s.", Json.cause(error));
+    }
     JsonLocation at = error instanceof JsonProcessingException json ? json.getLocation() : null;
     if (at == null || error instanceof JsonEOFException) {
       return file.errorAt(
-          start,
+          line,
           "The record that starts there is not valid JSON: %s. Correct it, or export the file again.",
           Json.cause(error));
     }
@@ -152,10 +131,5 @@ final class JsonRecords implements AutoCloseable {
         "It is not valid JSON near character %s: %s. Correct it or the line above, so that each row is one object.",
         at.getColumnNr(),
         Json.cause(error));
-  }
-
-  @Override
-  public void close() {
-    input.close();
   }
 }

@@ -1,12 +1,9 @@
 package io.lancebeam.files.text;
 
 import io.lancebeam.core.source.CaseInsensitiveNames;
-import io.lancebeam.core.types.Kind;
-import io.lancebeam.core.types.Type;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +36,8 @@ final class NestedKeys {
         changed |= learn(parent, item, file);
       }
     } else if (value instanceof Map) {
-      Map<String, @Nullable Object> object = asObject(value);
+      @SuppressWarnings("unchecked") // The keys of a JSON object are text.
+      Map<String, @Nullable Object> object = (Map<String, @Nullable Object>) value;
       for (String name : List.copyOf(object.keySet())) {
         String field = fieldFor(parent, name, object, file);
         if (!field.equals(name)) {
@@ -72,37 +70,5 @@ final class NestedKeys {
     }
     key.lastSpelledBy = file;
     return name;
-  }
-
-  /** Gives a value's keys the spelling of the type's fields, in place. */
-  static Consumer<@Nullable Object> respelling(Type type) {
-    if (type.family() == Kind.Family.LIST) {
-      Consumer<@Nullable Object> item = respelling(type.element().type());
-      return value -> {
-        if (value instanceof List<?> list) {
-          list.forEach(item);
-        }
-      };
-    }
-    Map<String, Consumer<@Nullable Object>> fields = new HashMap<>();
-    type.children().forEach(field -> fields.put(field.name(), respelling(field.type())));
-    CaseInsensitiveNames spellings = new CaseInsensitiveNames(fields.keySet());
-    return value -> {
-      if (value instanceof Map && type.kind() == Kind.STRUCT) {
-        Map<String, @Nullable Object> object = asObject(value);
-        for (String name : List.copyOf(object.keySet())) {
-          spellings
-              .find(name)
-              .filter(field -> !object.containsKey(field))
-              .ifPresent(field -> object.put(field, object.remove(name)));
-        }
-        fields.forEach((name, inside) -> inside.accept(object.get(name)));
-      }
-    };
-  }
-
-  @SuppressWarnings("unchecked") // The keys of a JSON object are text.
-  private static Map<String, @Nullable Object> asObject(Object value) {
-    return (Map<String, @Nullable Object>) value;
   }
 }

@@ -1,25 +1,16 @@
 package io.lancebeam.files.text;
 
 import io.lancebeam.core.Errors;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Recognizes the rows that exports put among the data: units, totals, further headers, footers. */
 final class NonDataRows {
-  /** The rest of the file, which is looked at only for a row that is under suspicion. */
-  interface Context {
-    /** The row after the current one, or null at the end. */
-    @Nullable CsvRow peek();
-
-    /** Reads the data rows above this line again. */
-    void forEachAbove(long line, Consumer<CsvRow> action);
-  }
 
   private static final Pattern TOTAL = Pattern.compile("(?i)\\s*((grand )?totals?|sum):?\\s*");
   private static final Pattern RULE = Pattern.compile(":?-++:?");
@@ -30,16 +21,16 @@ final class NonDataRows {
 
   private static final String BYTE_ORDER_MARK = "\ufeff";
 
-  private final TextFile file;
+  private static final double SUM_TOLERANCE = 1e-9;
+
+  private final CsvRows rows;
   private final CsvRow header;
   private final Set<String> names;
   private final int width;
-  private final Context context;
 
-  NonDataRows(TextFile file, CsvRow header, Context context) {
-    this.file = file;
+  NonDataRows(CsvRows rows, CsvRow header) {
+    this.rows = rows;
     this.header = header;
-    this.context = context;
     names = new HashSet<>(header.filled());
     width = header.extent();
   }
@@ -52,19 +43,19 @@ final class NonDataRows {
     String text = row.text(0);
     boolean fence = header.line() > 1 && text.equals("```");
     return (fence || (startsWithAny(text, "(\u001a") && FOOTER.matcher(text).matches()))
-        && context.peek() == null;
+        && rows.peek() == null;
   }
 
   /** Refuses a row below the header that belongs to the header. */
   void checkFirst(CsvRow row) {
     if (isUnits(row)) {
-      throw file.errorAt(
+      throw rows.file.errorAt(
           row.line(),
           "The row below the header, with %s, looks like a row of units. %s",
           Errors.quote(row.filled()),
           CsvHeader.dataLineAdvice(row, row));
     } else if (isRule(row)) {
-      throw file.errorAt(
+      throw rows.file.errorAt(
           row.line(),
           "The row below the header has only dashes, as if to underline it. %s",
           CsvHeader.dataLineAdvice(row, row));
@@ -74,13 +65,13 @@ final class NonDataRows {
   /** Refuses a second header, and a last row of totals. */
   void check(CsvRow row) {
     if (repeatsHeader(row)) {
-      throw file.errorAt(
+      throw rows.file.errorAt(
           row.line(),
           "The row repeats the header, as where files were joined. Read the files themselves, as a folder or a glob, or remove the row. If it is data, quote its first field differently from the header's.");
     } else if (isLabelledTotal(row)
-        && context.peek() == null
+        && rows.peek() == null
         && (hasGaps(row) || sumsRowsAbove(row))) {
-      throw file.errorAt(
+      throw rows.file.errorAt(
           row.line(),
           "The last row, %s, looks like a row of totals. Remove it, or put that word in quotes if the row is data.",
           Errors.quote(row.filled().get(0)));
@@ -93,7 +84,7 @@ final class NonDataRows {
     if (units.isEmpty() || !units.stream().allMatch(UNIT.asMatchPredicate())) {
       return false;
     }
-    CsvRow below = context.peek();
+    CsvRow below = rows.peek();
     return below != null
         && below.size() >= width
         && IntStream.range(0, width)
@@ -135,7 +126,7 @@ final class NonDataRows {
     return filled.size() > 1 && filled.stream().skip(1).allMatch(CsvHeader::isValue);
   }
 
-  /** Spares most rows a pattern. */
+  /** A quick test, so that most rows need not be matched against a pattern. */
   private static boolean startsWithAny(String text, String letters) {
     return !text.isEmpty() && letters.indexOf(text.charAt(0)) >= 0;
   }
@@ -145,13 +136,18 @@ final class NonDataRows {
     return !row.text(0).isEmpty() && row.fields().contains(null) && row.filled().size() < width;
   }
 
+  /** Whether some field is the sum of its column, with either decimal mark, and not zero. */
   private boolean sumsRowsAbove(CsvRow row) {
-    List<ColumnSum> sums = Stream.generate(ColumnSum::new).limit(width).toList();
-    context.forEachAbove(
-        row.line(),
-        above ->
-            IntStream.range(0, Math.min(width, above.size()))
-                .forEach(i -> sums.get(i).add(above.text(i))));
-    return IntStream.range(0, width).anyMatch(i -> sums.get(i).isShownBy(row.text(i)));
+    double[] sums = new double[2 * width];
+    rows.forEachAbove(above -> Arrays.setAll(sums, i -> sums[i] + number(above, i)));
+    return IntStream.range(0, sums.length)
+        .anyMatch(i -> Math.abs(number(row, i) - sums[i]) < SUM_TOLERANCE * Math.abs(sums[i]));
+  }
+
+  /** Each field has two readings in turn, one for each decimal mark. Other text counts as 0. */
+  private static double number(CsvRow row, int reading) {
+    String text = reading / 2 < row.size() ? row.text(reading / 2) : "";
+    String plain = Numbers.plain(text, Numbers.Mark.values()[reading % 2], true);
+    return plain == null ? 0 : Double.parseDouble(plain);
   }
 }

@@ -3,6 +3,7 @@ package io.lancebeam.files.text;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.lancebeam.core.Errors;
+import io.lancebeam.core.InvalidInput;
 import io.lancebeam.core.Limits;
 import java.util.ArrayList;
 import java.util.HashMap;

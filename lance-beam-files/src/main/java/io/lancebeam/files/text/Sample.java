@@ -3,19 +3,13 @@ package io.lancebeam.files.text;
 import io.lancebeam.core.InvalidInput;
 import io.lancebeam.core.storage.FileInfo;
 import io.lancebeam.files.SourceFiles;
-import java.io.Serializable;
-import java.util.function.BooleanSupplier;
 
 /**
  * Decides how much of each file the first pass reads: all of a small source, a share of a large.
  */
 final class Sample {
-  /** What the first pass learned of a file's size. */
-  record Extent(long rows, long bytes) implements Serializable {
-    boolean isComplete() {
-      return rows >= 0;
-    }
-  }
+  /** What the first pass learned of a file's size. The rows are -1 unless it read them all. */
+  record Extent(long rows, long bytes) {}
 
   private static final long WHOLE_SOURCE = 256 << 20;
   private static final long MIN_PER_FILE = 64 << 10;
@@ -29,17 +23,17 @@ final class Sample {
 
   Sample(SourceFiles files, long wholeSource) {
     long total = files.files().stream().mapToLong(FileInfo::size).sum();
-    // The text of a compressed file is far longer than the file, so the characters have a bound
-    // too.
+    // Characters have a bound too, since a compressed file holds far more text than its size.
     left = wholeSource + wholeSource / 4;
     share = total <= wholeSource ? left : wholeSource / 8 / files.files().size();
   }
 
-  /** Calls the step, which takes in one row, until it returns false or the share is read. */
-  Extent read(TextInput input, BooleanSupplier step, BooleanSupplier canGoOn) {
+  /** Runs the step on each record, until the file ends or its share is read. */
+  Extent read(RecordReader records, Runnable step) {
+    TextInput input = records.input;
     long allowed = Math.max(MIN_PER_FILE, Math.min(share, left));
     long rows = 0;
-    while (tryStep(step, canGoOn)) {
+    while (next(records, step)) {
       rows++;
       if (input.characters() > allowed) {
         rows = -1;
@@ -51,11 +45,15 @@ final class Sample {
   }
 
   /** A bad row that the job will skip tells nothing about types. */
-  private static boolean tryStep(BooleanSupplier step, BooleanSupplier canGoOn) {
+  private static boolean next(RecordReader records, Runnable step) {
     try {
-      return step.getAsBoolean();
+      boolean found = records.next();
+      if (found) {
+        step.run();
+      }
+      return found;
     } catch (InvalidInput e) {
-      if (canGoOn.getAsBoolean()) {
+      if (records.canGoOn()) {
         return true;
       }
       throw e;

@@ -31,53 +31,34 @@ final class ScalarParser {
     inferred = format.mode() == ColumnFormat.Mode.INFERRED;
   }
 
-  Object parse(String text) {
-    if (type.family() == Kind.Family.TEXT) {
-      return text;
-    }
+  /** Parses a text, or if isLiteral is true a JSON number, whose form no option changes. */
+  Object parse(String text, boolean isLiteral) {
+    Object value;
     try {
-      return orMisfit(value(text.strip()), text);
+      value = value(text.strip(), isLiteral);
     } catch (InvalidInput e) {
       throw e;
     } catch (IllegalArgumentException | DateTimeException e) {
-      throw mismatch(text);
+      value = null;
     }
-  }
-
-  /** Parses a JSON number, whose form no option changes. */
-  Object parseLiteral(String literal) {
-    if (!type.isNumber()) {
-      return parse(literal);
-    }
-    try {
-      return orMisfit(Numbers.isPlain(literal) ? number(literal) : special(literal), literal);
-    } catch (NumberFormatException e) {
-      throw mismatch(literal);
-    }
-  }
-
-  private Object orMisfit(@Nullable Object value, String text) {
     if (value == null) {
       throw mismatch(text);
     }
     return value;
   }
 
-  private @Nullable Object value(String text) {
+  private @Nullable Object value(String text, boolean isLiteral) {
+    boolean strict = format.mode() == ColumnFormat.Mode.STRICT;
     return switch (type.family()) {
       case BOOLEAN -> bool(text);
       case INTEGER, FLOAT, DECIMAL -> {
-        String plain = format.number(text, name);
+        String plain = (isLiteral ? ColumnFormat.STRICT : format).number(text, name);
         yield plain == null ? special(text) : number(plain);
       }
       case DATE -> date(format.moment(text, name));
       case TIMESTAMP -> timestamp(format.moment(text, name), text);
-      case TIME ->
-          format.mode() == ColumnFormat.Mode.STRICT ? LocalTime.parse(text) : Dates.parseTime(text);
-      case DURATION ->
-          format.mode() == ColumnFormat.Mode.STRICT
-              ? Duration.parse(text)
-              : Dates.parseDuration(text);
+      case TIME -> strict ? LocalTime.parse(text) : Dates.parseTime(text);
+      case DURATION -> strict ? Duration.parse(text) : Dates.parseDuration(text);
       case BYTES -> Bytes.parse(text, name, type, format.bytes());
       default -> null;
     };
@@ -182,16 +163,12 @@ final class ScalarParser {
   }
 
   private String convention() {
-    if (type.isNumber() && format.mark() != null) {
-      return " (the column is read with decimalMark="
-          + format.mark().name().toLowerCase(Locale.ROOT)
-          + ")";
-    }
-    return format.order() == null
+    boolean byMark = type.isNumber() && format.mark() != null;
+    Enum<?> value = byMark ? format.mark() : format.order();
+    return value == null
         ? ""
-        : " (the column is read with dateOrder="
-            + format.order().name().toLowerCase(Locale.ROOT)
-            + ")";
+        : " (the column is read with %s=%s)"
+            .formatted(byMark ? "decimalMark" : "dateOrder", value.name().toLowerCase(Locale.ROOT));
   }
 
   private String expected() {

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.row.Shape;
 import io.lancebeam.core.row.ShapedSplit;
-import io.lancebeam.core.row.Split;
 import io.lancebeam.core.source.OpenSource;
 import io.lancebeam.core.source.SourceRequest;
 import io.lancebeam.core.types.Column;
@@ -39,16 +38,11 @@ public final class SchemaFile {
   private SchemaFile() {}
 
   public static byte[] toBytes(List<Column> columns) {
-    Stored stored =
-        new Stored(
-            FORMAT,
-            columns.stream()
-                .map(
-                    column ->
-                        new StoredColumn(
-                            column.name(), column.type().toString(), column.nullable()))
-                .toList());
-    return (JSON.valueToTree(stored).toPrettyString() + "\n").getBytes(UTF_8);
+    List<StoredColumn> stored =
+        columns.stream()
+            .map(each -> new StoredColumn(each.name(), each.type().toString(), each.nullable()))
+            .toList();
+    return (JSON.valueToTree(new Stored(FORMAT, stored)).toPrettyString() + "\n").getBytes(UTF_8);
   }
 
   /**
@@ -59,24 +53,16 @@ public final class SchemaFile {
     String uri = files.root() + "/" + NAME;
     Optional<byte[]> found = files.storage().readIfExists(uri);
     if (found.isEmpty()) {
-      return JsonLinesSource.open(files, request, options);
+      return new JsonLinesSource(files, request, options, new Sample(files)).open();
     }
     List<StoredColumn> columns = parse(found.get(), uri);
     Map<String, Type> known = new HashMap<>(request.known());
     columns.forEach(column -> known.putIfAbsent(column.name(), TypeText.parse(column.type())));
     Map<String, String> settings = new HashMap<>(options.values());
     settings.putIfAbsent("bytes", "base64");
+    TextOptions base64 = new TextOptions(settings, options.skipsBadRows());
     OpenSource source =
-        JsonLinesSource.open(
-            files,
-            new SourceRequest(
-                request.names(),
-                known,
-                request.keys(),
-                request.conversions(),
-                request.takesImplicit(),
-                request.required()),
-            new TextOptions(settings));
+        new JsonLinesSource(files, request.withKnown(known), base64, new Sample(files)).open();
     Set<String> required =
         columns.stream()
             .filter(column -> !column.nullable())
@@ -87,12 +73,8 @@ public final class SchemaFile {
             .map(column -> column.withNullable(!required.contains(column.name())))
             .toList();
     Shape checked = Shape.converting(source.columns(), declared);
-    return new OpenSource(
-        source.name(),
-        declared,
-        source.splits().stream().<Split>map(split -> new ShapedSplit(split, checked)).toList(),
-        source.identity() + columns,
-        source.notes());
+    return source.with(
+        declared, split -> new ShapedSplit(split, checked), source.identity() + columns);
   }
 
   private static List<StoredColumn> parse(byte[] json, String uri) {

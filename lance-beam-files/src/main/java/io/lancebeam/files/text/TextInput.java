@@ -15,7 +15,6 @@ import java.nio.CharBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
 import java.util.Objects;
-import java.util.Optional;
 import org.apache.commons.compress.compressors.CompressorStreamFactory;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
@@ -29,9 +28,11 @@ final class TextInput extends Reader {
   private final FileBytes stored;
 
   private final Charset charset;
+
   private final Reader decoded;
   private final CharBuffer chars = CharBuffer.allocate(1 << 13).flip();
   private final RecordSize size = new RecordSize();
+  private String codec = "";
   private String suffix;
   private long characters;
   private long line = 1;
@@ -42,17 +43,20 @@ final class TextInput extends Reader {
   TextInput(TextFile file, String suffix) {
     this.file = file;
     this.suffix = suffix;
-    stored = new FileBytes(file);
+    stored = new FileBytes(file.source());
     try {
       InputStream raw = new BufferedInputStream(stored);
-      Optional<String> codec =
-          Compression.codecOf(file.uri(), peek(raw, Compression.SIGNATURE_BYTES));
+      raw.mark(Compression.SIGNATURE_BYTES);
+      codec =
+          Compression.codecOf(file.source().uri(), raw.readNBytes(Compression.SIGNATURE_BYTES))
+              .orElse("");
+      raw.reset();
+      // A byte order mark is read byte by byte, and the buffer spares the codec such reads.
+      InputStream plain =
+          codec.isEmpty() ? raw : new BufferedInputStream(Compression.decompress(codec, raw));
       BOMInputStream text =
           BOMInputStream.builder()
-              .setInputStream(
-                  codec.isPresent()
-                      ? new BufferedInputStream(new Decompressed(codec.get(), raw))
-                      : raw)
+              .setInputStream(plain)
               .setByteOrderMarks(
                   ByteOrderMark.UTF_8,
                   ByteOrderMark.UTF_16LE,
@@ -72,20 +76,20 @@ final class TextInput extends Reader {
                   .onMalformedInput(CodingErrorAction.REPLACE)
                   .onUnmappableCharacter(CodingErrorAction.REPLACE)
                   .replaceWith(String.valueOf(UNDECODABLE)));
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException e) {
       stored.close();
-      throw file.storage().failure("read", file.uri(), e);
-    } catch (RuntimeException e) {
-      stored.close();
-      throw e;
+      throw failure(e);
     }
   }
 
-  private static byte[] peek(InputStream in, int count) throws IOException {
-    in.mark(count);
-    byte[] head = in.readNBytes(count);
-    in.reset();
-    return head;
+  /** Storage failures arrive as our own errors, so any other exception comes from the codec. */
+  private RuntimeException failure(Exception cause) {
+    return codec.isEmpty() || cause instanceof InvalidInput || cause instanceof StorageFailure
+        ? file.source().storage().failure("read", file.source().uri(), cause)
+        : file.error(
+            "Its %s data is damaged or cut short (%s). Copy or compress the file again.",
+            codec.equals(CompressorStreamFactory.GZIP) ? "gzip" : codec,
+            Objects.toString(cause.getMessage(), "it ends too soon"));
   }
 
   /** Starts counting a record that begins on this line. */
@@ -101,7 +105,8 @@ final class TextInput extends Reader {
 
   /** The length of the whole text, extrapolated from the part read so far. */
   long estimatedLength() {
-    return (long) ((double) characters / Math.max(1, stored.position()) * file.info().size());
+    return (long)
+        ((double) characters / Math.max(1, stored.position()) * file.source().info().size());
   }
 
   void skipLines(int count) {
@@ -145,8 +150,8 @@ final class TextInput extends Reader {
     }
     try {
       decoded.read(chars.clear());
-    } catch (IOException e) {
-      throw file.storage().failure("read", file.uri(), e);
+    } catch (IOException | RuntimeException e) {
+      throw failure(e);
     }
     count();
     if (chars.position() == 0) {
@@ -174,56 +179,12 @@ final class TextInput extends Reader {
     characters += chars.position();
   }
 
-  /** Decompressed bytes. Some codecs fail on damaged data with an unchecked exception. */
-  private final class Decompressed extends InputStream {
-    private final String codec;
-    private final InputStream in;
-
-    Decompressed(String codec, InputStream packed) {
-      this.codec = codec;
-      try {
-        in = Compression.decompress(codec, packed);
-      } catch (IOException | RuntimeException e) {
-        throw damaged(e);
-      }
-    }
-
-    @Override
-    public int read() {
-      byte[] one = new byte[1];
-      return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
-    }
-
-    @Override
-    public int read(byte[] target, int start, int length) {
-      try {
-        return in.read(target, start, length);
-      } catch (IOException | RuntimeException e) {
-        throw damaged(e);
-      }
-    }
-
-    private RuntimeException damaged(Exception cause) {
-      return cause instanceof InvalidInput || cause instanceof StorageFailure
-          ? (RuntimeException) cause
-          : file.error(
-              "Its %s data is damaged or cut short (%s). Copy or compress the file again.",
-              codec.equals(CompressorStreamFactory.GZIP) ? "gzip" : codec,
-              Objects.toString(cause.getMessage(), "it ends too soon"));
-    }
-
-    @Override
-    public void close() throws IOException {
-      in.close();
-    }
-  }
-
   @Override
   public void close() {
     try {
       decoded.close();
     } catch (IOException e) {
-      throw file.storage().failure("read", file.uri(), e);
+      throw failure(e);
     }
   }
 }

@@ -7,40 +7,33 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The user's answers to what a text file leaves ambiguous. */
 public record TextOptions(Map<String, String> values, boolean skipsBadRows)
     implements Serializable {
-  private static final List<String> KEYS =
-      List.of(
-          "delimiter",
-          "encoding",
-          "headerLine",
-          "dataLine",
-          "dateOrder",
-          "decimalMark",
-          "nullText",
-          "escape",
-          "bytes");
+  /** The values that an option takes, and how an error describes them. */
+  private record Option(String name, Predicate<String> accepts, String expected) {}
 
-  /** Separators have names too, since a comma or a tab is hard to give on a command line. */
-  private static final Map<String, String> SEPARATORS =
-      Map.of(
-          "comma",
-          ",",
-          "semicolon",
-          ";",
-          "tab",
-          "\t",
-          "\\t",
-          "\t",
-          "pipe",
-          "|",
-          "space",
-          " ",
-          "point",
-          ".");
+  private static final List<Option> OPTIONS =
+      List.of(
+          new Option(
+              "delimiter",
+              value -> separator(value).length() == 1 && !"\"\r\n".contains(value),
+              "comma, semicolon, tab, pipe, space, or one character that is no quote or line end"),
+          new Option(
+              "encoding",
+              matching("[a-z0-9][\\w.:+-]*").and(Charset::isSupported),
+              "an encoding such as UTF-8, UTF-16LE, windows-1252 or Shift_JIS"),
+          new Option("headerLine", matching("[1-9][0-9]{0,8}"), "a line number, from 1"),
+          new Option("dataLine", matching("[1-9][0-9]{0,8}"), "a line number, from 1"),
+          new Option("dateOrder", matching("dmy|mdy"), "dmy or mdy"),
+          new Option("decimalMark", matching("point|comma|[.,]"), "point or comma"),
+          new Option("nullText", value -> true, "any text"),
+          new Option("escape", matching("backslash|\\\\|quote|\"|none"), "backslash or quote"),
+          new Option("bytes", matching("hex|base64"), "hex or base64"));
 
   public TextOptions {
     values.forEach(TextOptions::check);
@@ -58,54 +51,38 @@ public record TextOptions(Map<String, String> values, boolean skipsBadRows)
   }
 
   private static void check(@Nullable String key, @Nullable String value) {
-    if (key == null || !KEYS.contains(key)) {
+    List<String> names = OPTIONS.stream().map(Option::name).toList();
+    if (key == null || !names.contains(key)) {
       throw Errors.invalid(
           "There is no source option %s. The options are %s.",
-          Errors.show(key), Errors.quote(KEYS));
+          Errors.show(key), Errors.quote(names));
     }
     if (value == null) {
       throw Errors.invalid("The source option %s has no value. Give it one, or leave it out.", key);
     }
-    switch (key) {
-      case "delimiter" ->
-          expect(
-              isDelimiter(separator(value)),
-              key,
-              value,
-              "comma, semicolon, tab, pipe, space, or one character that is no quote or line end");
-      case "encoding" ->
-          expect(
-              isCharset(value),
-              key,
-              value,
-              "an encoding such as UTF-8, UTF-16LE, windows-1252 or Shift_JIS");
-      case "headerLine", "dataLine" ->
-          expect(value.matches("[1-9][0-9]{0,8}"), key, value, "a line number, from 1");
-      case "dateOrder" -> expect(value.matches("(?i)dmy|mdy"), key, value, "dmy or mdy");
-      case "decimalMark" -> expect(separator(value).matches("[.,]"), key, value, "point or comma");
-      case "escape" ->
-          expect(
-              value.matches("(?i)backslash|\\\\|quote|\"|none"), key, value, "backslash or quote");
-      case "bytes" -> expect(value.matches("(?i)hex|base64"), key, value, "hex or base64");
-      default -> {}
+    Option option = OPTIONS.get(names.indexOf(key));
+    if (!option.accepts().test(value)) {
+      throw Errors.invalid(
+          "The source option %s must be %s, but is %s.",
+          key, option.expected(), Errors.quote(value));
     }
   }
 
-  private static void expect(boolean valid, String key, String value, String wanted) {
-    Errors.require(
-        valid, "The source option %s must be %s, but is %s.", key, wanted, Errors.quote(value));
+  private static Predicate<String> matching(String regex) {
+    return Pattern.compile(regex, Pattern.CASE_INSENSITIVE).asMatchPredicate();
   }
 
+  /** Separators have names too, since a comma or a tab is hard to give on a command line. */
   private static String separator(String value) {
-    return SEPARATORS.getOrDefault(value.toLowerCase(Locale.ROOT), value);
-  }
-
-  private static boolean isDelimiter(String text) {
-    return text.length() == 1 && !"\"\r\n".contains(text);
-  }
-
-  private static boolean isCharset(String name) {
-    return name.matches("[A-Za-z0-9][\\w.:+-]*") && Charset.isSupported(name);
+    return switch (value.toLowerCase(Locale.ROOT)) {
+      case "comma" -> ",";
+      case "semicolon" -> ";";
+      case "tab", "\\t" -> "\t";
+      case "pipe" -> "|";
+      case "space" -> " ";
+      case "point" -> ".";
+      default -> value;
+    };
   }
 
   private Optional<String> get(String key) {

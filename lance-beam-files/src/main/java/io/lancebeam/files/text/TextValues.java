@@ -1,6 +1,7 @@
 package io.lancebeam.files.text;
 
 import io.lancebeam.core.InvalidInput;
+import io.lancebeam.core.row.ValueEncoder;
 import io.lancebeam.core.types.Column;
 import java.util.function.Function;
 
@@ -14,7 +15,7 @@ public final class TextValues {
    * is not serializable.
    */
   public static Function<String, Object> parser(Column column) {
-    ValueParser parser = new ValueParser(column.name(), column.type(), ColumnFormat.STRICT);
+    ValueParser parser = new ValueParser(column.name(), column.type(), ColumnFormat.STRICT, false);
     return text -> {
       Object value = parser.fromText(text);
       if (value == null) {

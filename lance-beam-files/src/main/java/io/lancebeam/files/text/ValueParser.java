@@ -3,7 +3,7 @@ package io.lancebeam.files.text;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.InvalidInput;
 import io.lancebeam.core.row.ValueEncoder;
-import io.lancebeam.core.source.SourceRequest;
+import io.lancebeam.core.source.CaseInsensitiveNames;
 import io.lancebeam.core.types.Column;
 import io.lancebeam.core.types.Kind;
 import io.lancebeam.core.types.Type;
@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +30,11 @@ final class ValueParser {
   private final Map<String, ValueParser> children = new LinkedHashMap<>();
   private final List<ValueParser> parts;
 
-  ValueParser(String name, Type type, ColumnFormat format) {
+  /** The fields that a key may name in another letter case. */
+  private final CaseInsensitiveNames fieldsInAnyCase;
+
+  /** The keys of an inferred struct must have its spelling, unless respelled is true. */
+  ValueParser(String name, Type type, ColumnFormat format, boolean respelled) {
     this.name = name;
     this.type = type;
     inferred = format.mode() == ColumnFormat.Mode.INFERRED;
@@ -39,9 +44,11 @@ final class ValueParser {
     scalar = new ScalarParser(name, type, format);
     for (Column child : type.children()) {
       String path = name + (type.family() == Kind.Family.LIST ? "[]" : "." + child.name());
-      children.put(child.name(), new ValueParser(path, child.type(), format));
+      children.put(child.name(), new ValueParser(path, child.type(), format, respelled));
     }
     parts = List.copyOf(children.values());
+    fieldsInAnyCase =
+        new CaseInsensitiveNames(inferred && !respelled ? Set.of() : children.keySet());
   }
 
   /** The value of a text, in which a nested value is JSON, or printed by Python. */
@@ -92,7 +99,7 @@ final class ValueParser {
       }
       return null;
     }
-    return scalar.parse(text);
+    return scalar.parse(text, false);
   }
 
   InvalidInput mismatch(String text) {
@@ -113,7 +120,7 @@ final class ValueParser {
     if (family == Kind.Family.TEXT) {
       return text(value);
     } else if (value instanceof Json.Literal number && family != Kind.Family.BYTES) {
-      return scalar.parseLiteral(number.text());
+      return scalar.parse(number.text(), true);
     } else if ((value instanceof Boolean && family == Kind.Family.BOOLEAN)
         || (value instanceof byte[] && family == Kind.Family.BYTES)) {
       return value;
@@ -175,11 +182,9 @@ final class ValueParser {
     size.addCharacters(parts.size());
     Map<String, @Nullable Object> struct = new HashMap<>();
     for (Map.Entry<?, ?> entry : object.entrySet()) {
-      String key = Json.keyText(entry.getKey());
-      String field =
-          children.containsKey(key) || inferred
-              ? key
-              : SourceRequest.spelling(key, children.keySet()).orElse(key);
+      // Only a Python value has keys other than text.
+      String key = entry.getKey() instanceof String text ? text : Errors.show(entry.getKey());
+      String field = children.containsKey(key) ? key : fieldsInAnyCase.find(key).orElse(key);
       ValueParser child = children.get(field);
       if (child == null || struct.containsKey(field)) {
         throw Errors.invalid(

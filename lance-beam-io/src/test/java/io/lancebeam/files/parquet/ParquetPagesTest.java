@@ -181,6 +181,34 @@ class ParquetPagesTest {
         .hasMessageContainingAll(path.toString(), "checksum");
   }
 
+  /** The values are one bit-packed run of 24, of which the rows use 17. An id takes two bits. */
+  @ParameterizedTest
+  @CsvSource({
+    "int32, 1, 0, true",
+    "int32, 2, 0, false",
+    "boolean, 1, 0, false",
+    "int32, 0, 1, false"
+  })
+  void refusesARunThatLacksMoreThanItsPadding(
+      String type, int valuesCut, int levelsCut, boolean sound) throws IOException {
+    TestFile file = new TestFile("optional " + type + " a;");
+    file.properties.withWriterVersion(WriterVersion.PARQUET_2_0);
+    for (int i = 0; i < 17; i++) {
+      int value = i % 3;
+      file.row(row -> {});
+      file.row(type.equals("int32") ? row -> row.add(0, value) : row -> row.add(0, value == 1));
+    }
+    List<String> rows = Reading.rows(Reading.open(file.write(folder.resolve("whole"))));
+    file.valuesCut = valuesCut;
+    file.levelsCut = levelsCut;
+    OpenSource cut = Reading.open(file.write(folder.resolve("cut")));
+    if (sound) {
+      assertThat(Reading.rows(cut)).isEqualTo(rows);
+    } else {
+      assertThatThrownBy(() -> Reading.rows(cut)).hasMessageContainingAll("cut", "ends before");
+    }
+  }
+
   @Test
   void namesWhatIsWrongAtOpen() throws IOException {
     byte[] sound = Files.readAllBytes(mixed(9).write(folder.resolve("a")));

@@ -62,6 +62,12 @@ public final class TestFile {
   CompressionCodec codec = CompressionCodec.UNCOMPRESSED;
   int groupRows = Integer.MAX_VALUE;
   boolean checksums;
+
+  /** How many bytes each data page of the second version lacks, of its values and of its levels. */
+  int valuesCut;
+
+  int levelsCut;
+
   Consumer<FileMetaData> footerEdit = footer -> {};
 
   private final MessageType schema;
@@ -167,12 +173,24 @@ public final class TestFile {
             page.getNullCount(),
             page.getRowCount(),
             Encoding.valueOf(page.getDataEncoding().name()),
-            (int) page.getDefinitionLevels().size(),
+            (int) page.getDefinitionLevels().size() - levelsCut,
             (int) page.getRepetitionLevels().size());
     return page(
         new PageHeader(PageType.DATA_PAGE_V2, 0, 0).setData_page_header_v2(header),
-        BytesInput.concat(page.getRepetitionLevels(), page.getDefinitionLevels()),
-        page.getData());
+        BytesInput.concat(
+            page.getRepetitionLevels(), cut(page.getDefinitionLevels(), levelsCut, false)),
+        cut(page.getData(), valuesCut, page.getDataEncoding().name().equals("RLE")));
+  }
+
+  private static BytesInput cut(BytesInput whole, int bytes, boolean startsWithLength)
+      throws IOException {
+    ByteArrayOutputStream copy = new ByteArrayOutputStream();
+    whole.writeAllTo(copy);
+    byte[] kept = copy.toByteArray();
+    if (startsWithLength) {
+      kept[0] = (byte) (kept[0] - bytes);
+    }
+    return BytesInput.from(kept, 0, copy.size() - bytes);
   }
 
   private int page(PageHeader header, BytesInput levels, BytesInput values) throws IOException {

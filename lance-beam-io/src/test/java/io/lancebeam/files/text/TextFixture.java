@@ -107,8 +107,8 @@ final class TextFixture {
     SourceRequest request = new SourceRequest(names, known);
     Sample sample = sampled ? new Sample(found, 0) : new Sample(found);
     return csv
-        ? CsvSource.open(found, request, new TextOptions(options), sample)
-        : JsonLinesSource.open(found, request, new TextOptions(options), sample);
+        ? new CsvSource(found, request, new TextOptions(options), sample).open()
+        : new JsonLinesSource(found, request, new TextOptions(options), sample).open();
   }
 
   List<String> types() {

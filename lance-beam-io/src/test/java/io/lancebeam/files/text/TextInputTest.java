@@ -51,7 +51,8 @@ class TextInputTest {
   private String read(byte[] bytes, Map<String, String> options) throws IOException {
     SourceFiles files =
         SourceFiles.find(Files.write(folder.resolve("a"), bytes).toString(), Storage.AMBIENT);
-    try (TextInput input = new TextInput(TextFile.of(files, new TextOptions(options)).get(0), "")) {
+    try (TextInput input =
+        new TextInput(new TextFile(files.pinned().get(0), new TextOptions(options)), "")) {
       StringWriter text = new StringWriter();
       input.transferTo(text);
       return text.toString();

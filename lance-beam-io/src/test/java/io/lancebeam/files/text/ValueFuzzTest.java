@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lancebeam.core.row.ByteReader;
 import io.lancebeam.core.row.ByteWriter;
 import io.lancebeam.core.row.ValueDecoder;
+import io.lancebeam.core.row.ValueEncoder;
 import io.lancebeam.core.types.Column;
 import io.lancebeam.core.types.Kind;
 import io.lancebeam.core.types.Type;
@@ -80,7 +81,7 @@ public class ValueFuzzTest {
     }
     Type type = TYPES.get(Math.floorMod(input[0] - 'a', TYPES.size()));
     List<String> values = new String(input, 1, input.length - 1, UTF_8).lines().toList();
-    read(new TextColumn(Column.of("c", type), ColumnFormat.STRICT), values);
+    read(new TextColumn(Column.of("c", type), ColumnFormat.STRICT, null), values);
     for (Type known : Arrays.asList(type, null)) {
       ColumnProfile profile = profile(known, false);
       Fuzzing.unlessRefused(
@@ -98,13 +99,14 @@ public class ValueFuzzTest {
 
   private static void read(TextColumn column, List<String> values) {
     Type type = column.column().type();
-    RowEncoder encoder = new RowEncoder(List.of(column), () -> "a line");
+    ValueParser parser = column.parser(false);
+    ValueEncoder encoder = ValueEncoder.of(column.column());
     boolean exact = type.isNumber() && type.family() != Kind.Family.FLOAT;
     for (String text : values) {
       Fuzzing.unlessRefused(
               () -> {
                 ByteWriter cell = new ByteWriter();
-                encoder.write((index, parser) -> parser.fromText(text), cell);
+                encoder.write(parser.fromText(text), cell);
                 return ValueDecoder.of(type).read(new ByteReader(cell.toArray()));
               })
           .filter(value -> exact && isDigits(text))

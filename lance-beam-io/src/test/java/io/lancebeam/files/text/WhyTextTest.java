@@ -22,7 +22,7 @@ class WhyTextTest {
   private Optional<String> whyText(Consumer<ColumnProfile> values) {
     ColumnProfile profile = profile(false);
     values.accept(profile);
-    return profile.resolve("a", Set.of(), true).whyText();
+    return Optional.ofNullable(profile.resolve("a", Set.of(), true).whyText());
   }
 
   private Optional<String> ofFields(String fields) {

@@ -4,7 +4,6 @@ import io.lancebeam.core.row.Converter;
 import io.lancebeam.core.row.RowKeys;
 import io.lancebeam.core.row.Shape;
 import io.lancebeam.core.row.ShapedSplit;
-import io.lancebeam.core.row.Split;
 import io.lancebeam.core.row.ValueDecoder;
 import io.lancebeam.core.row.ValueEncoder;
 import io.lancebeam.core.source.CaseInsensitiveNames;
@@ -17,6 +16,7 @@ import io.lancebeam.core.types.Kind.Family;
 import io.lancebeam.core.types.Type;
 import io.lancebeam.files.text.TextValues;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -43,57 +43,35 @@ record Casts(Set<String> stated, Conversions others) implements Conversions {
   /** The source with the stated types, and with nested fields spelled as in the known types. */
   OpenSource apply(OpenSource source, SourceRequest request, String identity) {
     CaseInsensitiveNames names = new CaseInsensitiveNames(stated);
-    List<Column> from =
-        source.columns().stream()
-            .map(
-                column ->
-                    respell(column, request.known().getOrDefault(column.name(), column.type())))
-            .toList();
-    List<Column> to =
-        from.stream()
-            .map(
-                column ->
-                    names
-                        .find(column.name())
-                        .map(request.known()::get)
-                        .map(column::withType)
-                        .orElse(column))
-            .toList();
+    List<Column> from = new ArrayList<>();
+    List<Column> to = new ArrayList<>();
+    for (Column stored : source.columns()) {
+      Type known = request.known().getOrDefault(stored.name(), stored.type());
+      Column column = CaseInsensitiveNames.respell(stored, known);
+      from.add(column);
+      to.add(
+          column.withType(
+              names.find(column.name()).map(request.known()::get).orElse(column.type())));
+    }
     if (to.equals(from)) {
-      return new OpenSource(
-          source.name(), from, source.splits(), identity, source.notes(), source.metadata());
+      return source.with(from, split -> split, identity);
     }
     for (int i = 0; i < from.size(); i++) {
-      if (!prints(from.get(i).type(), to.get(i).type())
-          && !parses(from.get(i).type(), to.get(i).type())) {
-        Compatibility.checkConvertible(from.get(i).type(), to.get(i), source.name());
+      Type type = from.get(i).type();
+      if (!prints(type, to.get(i).type()) && !parses(type, to.get(i).type())) {
+        Compatibility.checkConvertible(type, to.get(i), source.name());
       }
     }
     List<String> keys = request.keys();
-    Shape shape =
-        () ->
-            RowKeys.naming(
-                from,
-                keys,
-                Converter.inTurn(
-                    IntStream.range(0, from.size())
-                        .mapToObj(i -> cast(from.get(i).type(), to.get(i)))
-                        .toList()));
-    return new OpenSource(
-        source.name(),
-        to,
-        source.splits().stream().<Split>map(split -> new ShapedSplit(split, shape)).toList(),
-        identity,
-        source.notes(),
-        source.metadata());
+    Shape shape = () -> RowKeys.naming(from, keys, castRow(from, to));
+    return source.with(to, split -> new ShapedSplit(split, shape), identity);
   }
 
-  private static Column respell(Column column, Type model) {
-    return new Column(
-        column.name(),
-        CaseInsensitiveNames.respell(column.type(), model),
-        column.nullable(),
-        column.metadata());
+  private static Converter castRow(List<Column> from, List<Column> to) {
+    return Converter.inTurn(
+        IntStream.range(0, from.size())
+            .mapToObj(i -> cast(from.get(i).type(), to.get(i)))
+            .toList());
   }
 
   private static boolean prints(Type from, Type to) {

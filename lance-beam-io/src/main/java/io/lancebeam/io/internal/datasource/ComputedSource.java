@@ -1,5 +1,6 @@
 package io.lancebeam.io.internal.datasource;
 
+import com.google.common.collect.Maps;
 import io.lancebeam.core.row.Split;
 import io.lancebeam.core.source.CaseInsensitiveNames;
 import io.lancebeam.core.source.OpenSource;
@@ -27,8 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 record ComputedSource(SourceSpec stored, @Nullable SqlText filter, Map<String, SqlText> computed) {
   static String describe(Map<String, SqlText> computed) {
-    return new TreeMap<>(com.google.common.collect.Maps.transformValues(computed, SqlText::text))
-        .toString();
+    return new TreeMap<>(Maps.transformValues(computed, SqlText::text)).toString();
   }
 
   OpenSource open(Source.Tables tables, SourceRequest wanted) {
@@ -37,9 +37,8 @@ record ComputedSource(SourceSpec stored, @Nullable SqlText filter, Map<String, S
     CaseInsensitiveNames own = new CaseInsensitiveNames(computed.keySet());
     CaseInsensitiveNames known = new CaseInsensitiveNames(wanted.known().keySet());
     Set<String> inputs = namedIn(computed.values().stream(), all);
-    // A column that only serves an expression, such as the envelope of an event, is not for the
-    // table.
-    Predicate<Column> usedUp =
+    // A column that only feeds an expression, such as an event's envelope, is not for the table.
+    Predicate<Column> onlyInput =
         column ->
             inputs.contains(column.name())
                 && known.alike(column.name()).isEmpty()
@@ -51,7 +50,7 @@ record ComputedSource(SourceSpec stored, @Nullable SqlText filter, Map<String, S
             ? wanted.names()
             : Stream.concat(
                     all.stream()
-                        .filter(usedUp.negate())
+                        .filter(onlyInput.negate())
                         .map(Column::name)
                         .filter(name -> !wanted.leavesOut(name)),
                     computed.keySet().stream()
@@ -82,14 +81,10 @@ record ComputedSource(SourceSpec stored, @Nullable SqlText filter, Map<String, S
     List<ComputedSplit.Output> outputs = new ArrayList<>();
     List<Column> columns = new ArrayList<>();
     for (String name : names) {
+      SqlText sql = own.find(name).map(computed::get).orElse(null);
+      Type target = wanted.known().get(name);
       Expression expression =
-          own.find(name)
-              .map(computed::get)
-              .map(
-                  sql ->
-                      Expression.value(
-                          sql.text(), source.columns(), tables.now(), wanted.known().get(name)))
-              .orElse(null);
+          sql == null ? null : Expression.value(sql.text(), source.columns(), tables.now(), target);
       outputs.add(new ComputedSplit.Output(passed.indexOf(name), expression));
       columns.add(
           expression == null

@@ -87,15 +87,17 @@ record ComputedSplit(
         Output output = outputs.get(i);
         Expression expression = output.expression();
         if (expression == null) {
-          out.write(
-              batch.array(),
-              cells[output.place()],
-              cells[output.place() + 1] - cells[output.place()]);
+          copyCell(output.place(), out);
         } else {
           Cells.copy(expression.type(), requireNonNull(values[i]), out);
         }
       }
       return true;
+    }
+
+    /** Copies a cell of the row that was indexed last. */
+    private void copyCell(int place, ByteWriter out) {
+      out.write(batch.array(), cells[place], cells[place + 1] - cells[place]);
     }
 
     /** After a bad row of the split, it goes on with the same batch. */
@@ -155,8 +157,7 @@ record ComputedSplit(
       ByteReader in = new ByteReader();
       for (int row : rows) {
         Cells.index(columns, in.at(batch.array(), starts.get(row)), cells, 0);
-        places.forEach(
-            place -> inputs.write(batch.array(), cells[place], cells[place + 1] - cells[place]));
+        places.forEach(place -> copyCell(place, inputs));
       }
       ByteWriter results = new ByteWriter();
       Expressions.evaluate(

@@ -52,12 +52,9 @@ public final class Detection {
   public static SourceFormat formatOf(SourceFiles files) {
     Map<SourceFormat, FileInfo> named = new EnumMap<>(SourceFormat.class);
     for (FileInfo file : files.files()) {
-      NAMES.forEach(
-          (format, name) -> {
-            if (file.size() > 0 && name.matcher(file.uri()).matches()) {
-              named.putIfAbsent(format, file);
-            }
-          });
+      if (file.size() > 0) {
+        byName(file).ifPresent(format -> named.putIfAbsent(format, file));
+      }
     }
     Errors.require(
         named.size() <= 1,
@@ -69,39 +66,33 @@ public final class Detection {
                 named.values().stream(), files.files().stream().filter(file -> file.size() > 0))
             .findFirst()
             .orElse(files.files().get(0));
-    Optional<SourceFormat> byName =
-        NAMES.entrySet().stream()
-            .filter(name -> name.getValue().matcher(first.uri()).matches())
-            .map(Map.Entry::getKey)
-            .findFirst();
-    return byName
+    // A file that is named like CSV is looked at too, since it may be Parquet.
+    return byName(first)
         .filter(format -> format != SourceFormat.CSV)
         .orElseGet(
             () ->
                 new SourceFile(first, files.storage())
-                    .reading(() -> byContent(first, files.storage(), byName)));
+                    .reading(() -> byContent(first, files.storage())));
   }
 
-  private static SourceFormat byContent(
-      FileInfo file, Storage storage, Optional<SourceFormat> byName) {
+  private static Optional<SourceFormat> byName(FileInfo file) {
+    return NAMES.keySet().stream()
+        .filter(format -> NAMES.get(format).matcher(file.uri()).matches())
+        .findFirst();
+  }
+
+  private static SourceFormat byContent(FileInfo file, Storage storage) {
     byte[] head = storage.readFully(file.uri(), 0, (int) Math.min(HEAD_BYTES, file.size()));
     if (new String(head, UTF_8).startsWith("PAR1")) {
       return SourceFormat.PARQUET;
+    } else if (byName(file).isPresent()) {
+      return SourceFormat.CSV;
     }
+    Optional<String> codec = Compression.codecOf(file.uri(), head);
     // A compressed header such as [id],[name] is no array of objects.
-    return byName.orElseGet(
-        () ->
-            Compression.codecOf(file.uri(), head)
-                .map(
-                    codec ->
-                        textFormat(
-                            unpackedHead(file, storage, codec),
-                            "(\\{|\\[[^\\p{Graph}]*\\{)[^\\p{Graph}]*[\"}]"))
-                .orElseGet(() -> textFormat(head, "[\\[{]")));
-  }
-
-  private static SourceFormat textFormat(byte[] head, String jsonStart) {
-    return new String(head, UTF_8).matches("(?s)[^\\p{Graph}]*" + jsonStart + ".*")
+    String jsonStart = codec.isEmpty() ? "[\\[{]" : "(\\{|\\[[^\\p{Graph}]*\\{)[^\\p{Graph}]*[\"}]";
+    byte[] text = codec.isEmpty() ? head : unpackedHead(file, storage, codec.get());
+    return new String(text, UTF_8).matches("(?s)[^\\p{Graph}]*" + jsonStart + ".*")
         ? SourceFormat.JSON_LINES
         : SourceFormat.CSV;
   }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.lancebeam.core.row.ByteWriter;
 import io.lancebeam.core.row.RowCursor;
 import io.lancebeam.core.source.OpenSource;
+import io.lancebeam.core.source.SourceRequest;
 import io.lancebeam.io.ColumnType;
 import io.lancebeam.io.DataSource;
 import io.lancebeam.io.InvalidInputException;
@@ -20,6 +21,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.compress.compressors.CompressorStreamFactory;
@@ -251,5 +253,24 @@ class FileSourcesTest {
         names + ("\n" + "1,".repeat(1999) + "1").repeat(3) + "\n" + "tbd,".repeat(1999) + "1");
     folder.open("");
     assertThat(String.join("\n", folder.notes)).hasSizeBetween(100, 10_000);
+  }
+
+  @Test
+  void aBrokenLineOfAnExportCanBeSkipped(@TempDir Path path) throws IOException {
+    SourceFolder export = new SourceFolder(path);
+    export.text(
+        "_lance_beam_schema.json",
+        "{'format':1,'columns':[{'name':'a','type':'int8','nullable':true}]}");
+    export.text("part.jsonl", "{'a':\n{'a':2}\n");
+    OpenSource source =
+        DataSource.at(path.toString())
+            .spec()
+            .skippingBadRows()
+            .open(export, new SourceRequest(List.of(), Map.of()));
+    try (RowCursor cursor = source.splits().get(0).open()) {
+      assertThatThrownBy(() -> cursor.next(new ByteWriter())).hasMessageContaining("line 1");
+      assertThat(cursor.canGoOn()).isTrue();
+      assertThat(cursor.next(new ByteWriter())).isTrue();
+    }
   }
 }

@@ -1,10 +1,12 @@
 package io.lancebeam.files.text;
 
 import io.lancebeam.core.Errors;
+import io.lancebeam.core.InvalidInput;
 import io.lancebeam.core.source.OpenSource;
 import io.lancebeam.core.source.SourceRequest;
 import io.lancebeam.core.types.Column;
 import io.lancebeam.core.types.Type;
+import io.lancebeam.files.FileSource;
 import io.lancebeam.files.SourceFiles;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -12,11 +14,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The profiles of a source's columns, which the first pass fills across all its files. */
-final class SchemaInference {
+/**
+ * The first pass over CSV or JSON files. A format adds the values that it reads to the profiles of
+ * their columns, from which this class infers the types.
+ */
+abstract class TextSource {
   /** As many as a spreadsheet has. */
   static final int MAX_COLUMNS = 1 << 14;
 
@@ -28,29 +35,39 @@ final class SchemaInference {
   private static final int NOTED_TYPES = 100;
   private static final int NOTED_TEXTS = 10;
 
-  private final SourceFiles files;
-  private final SourceRequest request;
-  private final TextOptions options;
+  final SourceFiles files;
+  final SourceRequest request;
+  final TextOptions options;
+  final Sample sample;
+  final FileSource source;
   private final Map<String, ColumnProfile> columns = new LinkedHashMap<>();
   private long used;
 
-  SchemaInference(SourceFiles files, SourceRequest request, TextOptions options) {
+  TextSource(SourceFiles files, SourceRequest request, TextOptions options, Sample sample) {
     this.files = files;
     this.request = request;
     this.options = options;
+    this.sample = sample;
+    source = new FileSource(files, request);
   }
 
-  TextOptions options() {
-    return options;
+  /**
+   * Reads the files, or a sample of large ones, to infer their layout and types.
+   *
+   * @throws InvalidInput if that part is broken or ambiguous, or lacks a column
+   */
+  abstract OpenSource open();
+
+  /** Runs a step on each file in turn, so that its errors name the file. */
+  <T> List<T> inspectAll(Function<TextFile, T> step) {
+    return files.pinned().stream()
+        .map(file -> file.reading(() -> step.apply(new TextFile(file, options))))
+        .toList();
   }
 
   /** The profile of the column that the job knows by this name. */
   ColumnProfile column(String name) {
     return columns.computeIfAbsent(name, absent -> create(name, request.known().get(name), false));
-  }
-
-  ColumnProfile nested(String name) {
-    return create(name, null, true);
   }
 
   private ColumnProfile create(String name, @Nullable Type known, boolean nested) {
@@ -60,7 +77,7 @@ final class SchemaInference {
           "There are too many different columns and keys in %s to infer their types. Choose fewer columns, or state nested ones as map or json with `withType`.",
           files.location());
     }
-    return new ColumnProfile(this, known, nested);
+    return new ColumnProfile(options, field -> create(field, null, true), known, nested);
   }
 
   /** Resolves the chosen columns; pointIsUsual is true for formats where 1.234 is a fraction. */
@@ -74,43 +91,34 @@ final class SchemaInference {
         .toList();
   }
 
-  /** The source, with notes on the types that were inferred for it. */
-  OpenSource describe(OpenSource source, List<TextColumn> chosen) {
-    List<String> notes = new ArrayList<>(source.notes());
-    List<Column> inferred =
-        source.columns().stream()
+  /** The source of these files' rows, with notes on the types that were inferred for it. */
+  OpenSource finish(Stream<FileSource.Part> parts, List<TextColumn> chosen) {
+    OpenSource opened = source.open(parts.toList());
+    List<String> notes = new ArrayList<>(opened.notes());
+    List<String> inferred =
+        opened.columns().stream()
             .filter(column -> !request.known().containsKey(column.name()))
+            .map(TextSource::describe)
             .toList();
-    if (!inferred.isEmpty()) {
+    int listed = Math.min(inferred.size(), NOTED_TYPES);
+    if (listed > 0) {
       notes.add(
           "Types inferred from %s: %s%s. State others with `withType`."
               .formatted(
                   files.location(),
-                  inferred.stream()
-                      .limit(NOTED_TYPES)
-                      .map(SchemaInference::describe)
-                      .collect(Collectors.joining(", ")),
-                  inferred.size() > NOTED_TYPES
-                      ? " and " + (inferred.size() - NOTED_TYPES) + " more"
-                      : ""));
+                  String.join(", ", inferred.subList(0, listed)),
+                  inferred.size() > listed ? " and " + (inferred.size() - listed) + " more" : ""));
     }
-    List<TextColumn> texts =
-        chosen.stream().filter(column -> column.whyText().isPresent()).toList();
-    texts.stream().limit(NOTED_TEXTS).forEach(column -> column.whyText().ifPresent(notes::add));
-    if (texts.size() > NOTED_TEXTS) {
-      notes.add(
-          "These columns too are text because of a few values: %s."
-              .formatted(
-                  Errors.quote(
-                      Column.names(TextColumn.columns(texts.subList(NOTED_TEXTS, texts.size()))))));
+    List<TextColumn> texts = chosen.stream().filter(column -> column.whyText() != null).toList();
+    texts.stream().limit(NOTED_TEXTS).map(TextColumn::whyText).forEach(notes::add);
+    List<String> more = texts.stream().skip(NOTED_TEXTS).map(TextColumn::name).toList();
+    if (!more.isEmpty()) {
+      notes.add("These columns too are text because of a few values: " + Errors.quote(more) + ".");
     }
     // The options are part of the identity, since they change what the same bytes mean.
+    String identity = opened.identity() + new TreeMap<>(options.values());
     return new OpenSource(
-        source.name(),
-        source.columns(),
-        source.splits(),
-        source.identity() + new TreeMap<>(options.values()),
-        notes);
+        opened.name(), opened.columns(), opened.splits(), identity, notes, Map.of());
   }
 
   /** A type's text may hold names from the file, which are escaped and cut like any other. */
