@@ -1,5 +1,7 @@
 package io.lancebeam.core.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.lance.Namespaces;
 import io.lancebeam.core.lance.OpenTable;
@@ -9,7 +11,6 @@ import io.lancebeam.core.table.Snapshot;
 import io.lancebeam.core.table.TableRef;
 import java.io.Serializable;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,19 +30,21 @@ public record TableName(
 
   /** The table's branch. A namespace must know the table. */
   public TableRef locate() {
-    return locate(Namespaces::describe);
+    return find()
+        .orElseThrow(() -> Errors.invalid("There is no table %s. Check its name.", namespace));
   }
 
   /** The table's branch. A namespace that does not know the table declares it. */
   public TableRef locateOrDeclare() {
-    return locate(Namespaces::describeOrDeclare);
+    return find()
+        .orElseGet(() -> Namespaces.declare(requireNonNull(namespace), storage).onBranch(branch));
   }
 
   /** The table's branch, unless it is in a namespace that does not know it. */
   public Optional<TableRef> find() {
     return namespace == null
-        ? Optional.of(locate())
-        : Namespaces.describeIfKnown(namespace, storage).map(table -> table.onBranch(branch));
+        ? Optional.of(new TableRef(Storage.tableFolder(location), branch, storage))
+        : Namespaces.find(namespace, storage).map(table -> table.onBranch(branch));
   }
 
   /** The location, or the namespace and id, with no branch or version. */
@@ -49,12 +52,6 @@ public record TableName(
     return namespace == null
         ? location
         : namespace.implementation() + ":" + String.join(".", namespace.id());
-  }
-
-  private TableRef locate(BiFunction<NamespaceTable, Storage, TableRef> lookUp) {
-    return namespace == null
-        ? new TableRef(Storage.tableFolder(location), branch, storage)
-        : lookUp.apply(namespace, storage).onBranch(branch);
   }
 
   public boolean isReadOnly() {

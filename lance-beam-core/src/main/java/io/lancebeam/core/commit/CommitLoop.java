@@ -21,7 +21,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -62,14 +61,8 @@ public final class CommitLoop {
   /**
    * Prepares the commit of work that was done on the pinned snapshot.
    *
-   * @param reads the columns that the job read, beyond those in the operation's footprint
+   * @param footprint that of the operation, with all else that the job read
    */
-  public CommitLoop(
-      Snapshot pin, JobId job, Operation operation, Set<String> reads, Reporter reporter) {
-    this(pin, job, operation, operation.footprint().alsoReading(reads), reporter);
-  }
-
-  /** The same for work with a footprint that is not just its operation's. */
   public CommitLoop(
       Snapshot pin, JobId job, Operation operation, Footprint footprint, Reporter reporter) {
     this.pin = pin;
@@ -86,13 +79,9 @@ public final class CommitLoop {
 
   /**
    * Returns the operation's commit, whichever finalizer made it. Otherwise it throws one of {@link
-   * CommitErrors}, or {@link InvalidInput} if the storage refused the commit.
+   * CommitErrors}, or {@link InvalidInput} if the storage refused the commit. It stops if the job
+   * is cancelled first.
    */
-  public Committed run() {
-    return run(new Cancellation());
-  }
-
-  /** The same, unless the job is cancelled first. */
   public Committed run(Cancellation cancellation) {
     for (; ; pause()) {
       try {
@@ -141,14 +130,12 @@ public final class CommitLoop {
       }
       CommitProperties theirs = done.commit().properties();
       job.checkSameAs(theirs.operation(), theirs.digest(), done.commit().version(), pin.table());
-      // A twin's commit names other files than ours.
+      // Another run of this job may have made the commit, with other files than ours.
       return Optional.of(SafetyCheck.ofFound(pin.table(), done.commit()));
     }
     if (history.changes().stream()
-        .anyMatch(
-            change ->
-                inDoubt.containsKey(change.version())
-                    && change.operation().equals(Transactions.UNKNOWN))) {
+        .filter(change -> inDoubt.containsKey(change.version()))
+        .anyMatch(change -> change.operation().equals(Transactions.UNKNOWN))) {
       // A cleanup has removed the version, but the newest one still lists its operation id.
       return Optional.of(
           OperationIds.recorded(base.snapshot(), operationId)
@@ -172,21 +159,16 @@ public final class CommitLoop {
       throw errors.unknown(lastFailure);
     }
     long version = base.snapshot().version();
+    Access access = footprint.movesRows() ? Access.MOVE_ROWS : Access.ADD_FILES;
     Optional<String> problem =
         missing.stream()
             .findFirst()
             .map(file -> "Its " + file + " is missing or cut short; a cleanup may have removed it.")
-            .or(
-                () ->
-                    Optional.ofNullable(
-                        base.forbidden()
-                            .get(footprint.movesRows() ? Access.MOVE_ROWS : Access.ADD_FILES)))
-            .or(() -> operation.validate(base))
-            .or(
-                () ->
-                    races < MAX_RACES
-                        ? Optional.empty()
-                        : Optional.of("Other writers were first " + races + " times in a row."));
+            .or(() -> Optional.ofNullable(base.forbidden().get(access)))
+            .or(() -> operation.validate(base));
+    if (problem.isEmpty() && races >= MAX_RACES) {
+      problem = Optional.of("Other writers were first " + races + " times in a row.");
+    }
     if (problem.isPresent()) {
       // Until another writer takes its version, a request that got no reply may still land.
       throw inDoubt.containsKey(version + 1)

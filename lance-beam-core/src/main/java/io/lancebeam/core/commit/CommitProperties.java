@@ -55,16 +55,10 @@ public record CommitProperties(
     Map<String, String> properties =
         new HashMap<>(Map.of(CHECKED_TIME, checkedTime, DIGEST, digest));
     properties.values().removeIf(String::isEmpty);
-    properties.putAll(
-        Map.of(
-            FORMAT,
-            "1",
-            OPERATION_ID,
-            operationId,
-            CHECKED_VERSION,
-            Long.toString(checkedVersion),
-            REPORT,
-            report));
+    properties.put(FORMAT, "1");
+    properties.put(OPERATION_ID, operationId);
+    properties.put(CHECKED_VERSION, Long.toString(checkedVersion));
+    properties.put(REPORT, report);
     return properties;
   }
 

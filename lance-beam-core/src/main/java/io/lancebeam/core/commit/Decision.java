@@ -2,7 +2,6 @@ package io.lancebeam.core.commit;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 
 /** What to do with an operation, given every change since its pin. It does no I/O. */
 sealed interface Decision {
@@ -24,15 +23,16 @@ sealed interface Decision {
         .flatMap(change -> change.asCommitOf(operationId).stream())
         .findFirst()
         .<Decision>map(Done::new)
-        .or(() -> firstConflict(sincePin, new Rules(footprint)::conflictWith))
+        .or(() -> firstConflict(sincePin, footprint))
         .orElseGet(() -> new Rebase(rowsAppended(sincePin)));
   }
 
-  /** The first of the changes for which the rule gives a reason. */
-  static Optional<Conflict> firstConflict(
-      List<Change> changes, Function<Change, Optional<String>> rule) {
+  static Optional<Conflict> firstConflict(List<Change> changes, Footprint footprint) {
+    Rules rules = new Rules(footprint);
     return changes.stream()
-        .flatMap(change -> rule.apply(change).map(reason -> new Conflict(change, reason)).stream())
+        .flatMap(
+            change ->
+                rules.conflictWith(change).map(reason -> new Conflict(change, reason)).stream())
         .findFirst();
   }
 

@@ -38,10 +38,16 @@ record Difference(
 
   /** What happened to a column's definition. */
   enum How {
-    ADDED,
-    DROPPED,
-    RENAMED,
-    RETYPED
+    ADDED("add-columns"),
+    DROPPED("drop-columns"),
+    RENAMED("rename"),
+    RETYPED("retype");
+
+    final String command;
+
+    How(String command) {
+      this.command = command;
+    }
   }
 
   static Difference between(TableState before, TableState after) {
@@ -91,13 +97,11 @@ record Difference(
         shrunk.add(old.id());
       }
       if (now != null && !now.files().equals(old.files())) {
-        kept.stream()
-            .filter(column -> !old.pathsOf(column).equals(now.pathsOf(column)))
-            .forEach(
-                column ->
-                    rewritten
-                        .computeIfAbsent(column.name(), name -> new TreeSet<>())
-                        .add(old.id()));
+        for (TableColumn column : kept) {
+          if (!old.pathsOf(column).equals(now.pathsOf(column))) {
+            rewritten.computeIfAbsent(column.name(), name -> new TreeSet<>()).add(old.id());
+          }
+        }
       }
     }
     Map<Integer, Long> added =

@@ -7,23 +7,20 @@ import io.lancebeam.core.table.TableState;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 
 /** Reads the changes after a pinned snapshot, each once, however many attempts need them. */
 final class History {
-  /** Adds to a change what only its rows can tell. */
-  @FunctionalInterface
-  interface Inspector {
-    Change inspect(Change change, TableState after);
-  }
 
   private final Snapshot pin;
-  private final Inspector inspector;
+  private final BiFunction<Change, TableState, Change> inspector;
   private final List<Change> changes = new ArrayList<>();
 
   /** The version that the next change is compared with, unless a cleanup has removed it. */
   private Optional<TableState> previous = Optional.empty();
 
-  History(Snapshot pin, Inspector inspector) {
+  /** The inspector adds to a change what only the rows of its version can tell. */
+  History(Snapshot pin, BiFunction<Change, TableState, Change> inspector) {
     this.pin = pin;
     this.inspector = inspector;
   }
@@ -49,13 +46,13 @@ final class History {
       if (changes.isEmpty()) {
         previous =
             pin.exists()
-                ? stateOf(latest, pin.version())
+                ? latest.stateAt(pin.version())
                 : Optional.of(TableState.absent(pin.table()));
       }
       for (long version = pin.version() + changes.size() + 1;
           version <= latest.snapshot().version();
           version++) {
-        Optional<TableState> after = stateOf(latest, version);
+        Optional<TableState> after = latest.stateAt(version);
         changes.add(change(version, after));
         previous = after;
       }
@@ -70,16 +67,7 @@ final class History {
       return new Change(version, Transactions.UNKNOWN, properties, Difference.NONE, false);
     }
     Difference difference = Difference.between(previous.get(), after.get());
-    return inspector.inspect(
+    return inspector.apply(
         new Change(version, transaction.operation(), properties, difference, false), after.get());
-  }
-
-  private static Optional<TableState> stateOf(OpenTable latest, long version) {
-    if (version == latest.snapshot().version()) {
-      return Optional.of(latest.state());
-    }
-    try (OpenTable table = latest.checkout(version).orElse(null)) {
-      return Optional.ofNullable(table).map(OpenTable::state);
-    }
   }
 }

@@ -8,10 +8,14 @@ import io.lancebeam.core.table.NewFile;
 import io.lancebeam.core.table.Scan;
 import io.lancebeam.core.table.TableState;
 import io.lancebeam.core.types.Column;
+import io.lancebeam.core.types.Type;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
 
 /** Compares the keys that an upsert inserts with those of rows that another writer added. */
 final class InsertedKeys {
@@ -23,7 +27,8 @@ final class InsertedKeys {
   private InsertedKeys() {}
 
   /** Marks the changes whose new rows share no key with those in an operation's files. */
-  static History.Inspector comparing(String operationId, Footprint footprint, List<NewFile> files) {
+  static BiFunction<Change, TableState, Change> comparing(
+      String operationId, Footprint footprint, List<NewFile> files) {
     return (change, after) ->
         !footprint.uniqueKey().isEmpty()
                 && change.addsRows()
@@ -37,13 +42,8 @@ final class InsertedKeys {
   /** False if a key is in both, or if that cannot be ruled out. */
   private static boolean areAbsentFrom(
       List<Column> key, List<NewFile> files, TableState table, Set<Integer> fragments) {
-    if (!key.stream()
-        .allMatch(
-            column ->
-                table
-                    .find(column.name())
-                    .filter(found -> found.column().type().equals(column.type()))
-                    .isPresent())) {
+    Map<String, Type> types = table.types();
+    if (!key.stream().allMatch(column -> column.type().equals(types.get(column.name())))) {
       return false;
     }
     Scan scan = new Scan(table.snapshot(), key, null);
@@ -64,14 +64,10 @@ final class InsertedKeys {
         theirs.add(ByteBuffer.wrap(row.toArray()));
       }
     }
+    Predicate<ByteWriter> isTheirs =
+        ours -> theirs.contains(ByteBuffer.wrap(ours.array(), 0, ours.size()));
     return files.stream()
         .filter(file -> file.fragment() == NewFile.NEW_FRAGMENT)
-        .noneMatch(
-            file ->
-                DataFiles.anyRow(
-                    table.table(),
-                    file,
-                    key,
-                    ours -> theirs.contains(ByteBuffer.wrap(ours.array(), 0, ours.size()))));
+        .noneMatch(file -> DataFiles.anyRow(table.table(), file, key, isTheirs));
   }
 }

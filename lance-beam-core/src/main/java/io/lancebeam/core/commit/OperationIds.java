@@ -131,21 +131,19 @@ public record OperationIds(
   }
 
   private Map<String, Entry> older(Snapshot snapshot) {
-    return file.isEmpty()
-        ? Map.of()
-        : FILES.get(
-                file,
-                any ->
-                    TableFiles.locations(snapshot, file)
-                        .flatMap(uri -> snapshot.table().storage().readIfExists(uri).stream())
-                        .map(json -> parse(json, snapshot))
-                        .findFirst()
-                        .orElseThrow(
-                            () ->
-                                Errors.invalid(
-                                    "The file %s of %s is missing. It holds older operation ids: put it back, or remove the table metadata %s to forget them.",
-                                    file, snapshot.table(), TableFiles.OPERATION_IDS)))
-            .ids;
+    return file.isEmpty() ? Map.of() : FILES.get(file, any -> readFile(snapshot)).ids;
+  }
+
+  private OperationIds readFile(Snapshot snapshot) {
+    return TableFiles.locations(snapshot, file)
+        .flatMap(uri -> snapshot.table().storage().readIfExists(uri).stream())
+        .map(json -> parse(json, snapshot))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                Errors.invalid(
+                    "The file %s of %s is missing. It holds older operation ids: put it back, or remove the table metadata %s to forget them.",
+                    file, snapshot.table(), TableFiles.OPERATION_IDS));
   }
 
   /** Reads the ids that earlier releases left in commit properties, if the job may have one. */
@@ -172,14 +170,12 @@ public record OperationIds(
     for (int i = 0; i < versions.size(); i++) {
       long number = versions.get(i);
       if (number <= newest) {
-        CommitProperties.of(commits.get(i))
-            .filter(
-                commit ->
-                    commit.digest().isEmpty() && JobId.batchOf(commit.operationId()).isEmpty())
-            .ifPresent(
-                commit ->
-                    found.putIfAbsent(
-                        key(commit.operationId()), new Entry(number, commit.operation(), "")));
+        CommitProperties commit = CommitProperties.of(commits.get(i)).orElse(null);
+        if (commit != null
+            && commit.digest().isEmpty()
+            && JobId.batchOf(commit.operationId()).isEmpty()) {
+          found.putIfAbsent(key(commit.operationId()), new Entry(number, commit.operation(), ""));
+        }
         // The versions between a restore and the version that it restored are taken back.
         newest = commits.get(i).restored() > 0 ? commits.get(i).restored() : newest;
       }
@@ -213,14 +209,11 @@ public record OperationIds(
       Map<String, Entry> all = new TreeMap<>(before.older(origin));
       all.putAll(ids);
       file = TableFiles.newOperationIdsFile();
-      origin
-          .table()
+      OperationIds older = new OperationIds(FORMAT, next, List.of(), all, "");
+      TableRef table = origin.table();
+      table
           .storage()
-          .write(
-              origin.table().uri() + "/" + file,
-              out ->
-                  out.write(
-                      JSON.writeValueAsBytes(new OperationIds(FORMAT, next, List.of(), all, ""))));
+          .write(table.uri() + "/" + file, out -> out.write(JSON.writeValueAsBytes(older)));
       ids = added;
     }
     return Map.of(

@@ -3,10 +3,8 @@ package io.lancebeam.core.commit;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.lance.Indexes;
 import io.lancebeam.core.lance.LanceOperation;
-import io.lancebeam.core.storage.FileInfo;
 import io.lancebeam.core.table.NewFile;
 import io.lancebeam.core.table.NewSegment;
-import io.lancebeam.core.table.TableRef;
 import io.lancebeam.core.table.TableState;
 import java.util.List;
 import java.util.Map;
@@ -58,25 +56,16 @@ public record ReplaceSegments(
 
   @Override
   public Optional<String> validate(TableState base) {
-    TableRef table = base.table();
-    return expected.entrySet().stream()
-        .filter(index -> !segmentsOf(base, index.getKey()).equals(index.getValue()))
+    for (Map.Entry<String, Set<UUID>> index : expected.entrySet()) {
+      if (!segmentsOf(base, index.getKey()).equals(index.getValue())) {
+        return Optional.of(
+            "Another writer has changed the index " + Errors.quote(index.getKey()) + ".");
+      }
+    }
+    return added.stream()
+        .filter(segment -> Indexes.bytes(base.table(), segment.id()) < segment.bytes())
         .findFirst()
-        .map(index -> "Another writer has changed the index " + Errors.quote(index.getKey()) + ".")
-        .or(
-            () ->
-                added.stream()
-                    .filter(
-                        segment ->
-                            table.storage().list(Indexes.folder(table, segment.id())).stream()
-                                    .mapToLong(FileInfo::size)
-                                    .sum()
-                                < segment.bytes())
-                    .findFirst()
-                    .map(
-                        segment ->
-                            "A file of its index "
-                                + Errors.quote(segment.name())
-                                + " is missing; a cleanup may have removed it."));
+        .map(segment -> Errors.quote(segment.name()))
+        .map("A file of its index %s is missing; a cleanup may have removed it."::formatted);
   }
 }

@@ -21,9 +21,6 @@ public record ReplaceTable(
     boolean stableRowIds,
     List<NewFile> files)
     implements Operation {
-  public static Factory with(List<Column> columns, Format format) {
-    return with(columns, Map.of(), format, false);
-  }
 
   public static Factory with(
       List<Column> columns, Map<String, String> metadata, Format format, boolean stableRowIds) {

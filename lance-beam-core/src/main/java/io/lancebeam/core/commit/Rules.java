@@ -5,7 +5,9 @@ import java.util.Collection;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * Whether work is still right after another writer's change: a pure function, with one method for
@@ -63,24 +65,21 @@ record Rules(Footprint ours) {
         name ->
             reshaped(difference, name)
                 .or(() -> when(difference.required().contains(name), "put NOT NULL or a check on"))
-                .or(() -> when(difference.rewrote(name, ours.fragmentsWritten()), "rewrote"))
-                .map(how -> how + " the column " + Errors.quote(name) + ", which the job writes"));
+                .or(() -> when(difference.rewrote(name, ours.fragmentsWritten()), "rewrote")),
+        ", which the job writes");
   }
 
   /** The keys, inputs and filter columns must hold what we read, wherever that counts. */
   private Optional<String> columnsRead(Difference difference) {
+    Predicate<String> rewrote =
+        name ->
+            ours.readsOwnRows()
+                ? difference.rewrote(name, ours.fragmentsWritten())
+                : difference.rewritten().containsKey(name);
     return first(
         ours.columnsRead(),
-        name ->
-            reshaped(difference, name)
-                .or(
-                    () ->
-                        when(
-                            ours.readsOwnRows()
-                                ? difference.rewrote(name, ours.fragmentsWritten())
-                                : difference.rewritten().containsKey(name),
-                            "rewrote"))
-                .map(how -> how + " the column " + Errors.quote(name) + ", which the job read"));
+        name -> reshaped(difference, name).or(() -> when(rewrote.test(name), "rewrote")),
+        ", which the job read");
   }
 
   /** Rows that leave our fragments for new ones would miss their values. Deleted rows need none. */
@@ -101,27 +100,16 @@ record Rules(Footprint ours) {
             () ->
                 first(
                     difference.rewritten().keySet(),
-                    name ->
-                        when(
-                            difference.rewrote(name, fragments),
-                            "rewrote the column "
-                                + Errors.quote(name)
-                                + " where the job deletes or moves rows")));
+                    name -> when(difference.rewrote(name, fragments), "rewrote"),
+                    " where the job deletes or moves rows"));
   }
 
   /** A moved row holds every column, as the table defined it. */
   private Optional<String> movesRows(Difference difference) {
     return first(
         difference.reshaped().keySet(),
-        name ->
-            reshaped(difference, name)
-                .filter(any -> ours.movesRows())
-                .map(
-                    how ->
-                        how
-                            + " the column "
-                            + Errors.quote(name)
-                            + ", while the job moves whole rows"));
+        name -> reshaped(difference, name).filter(any -> ours.movesRows()),
+        ", while the job moves whole rows");
   }
 
   /** A new constraint holds only for the rows that were validated. */
@@ -134,12 +122,8 @@ record Rules(Footprint ours) {
   private Optional<String> inserts(Difference difference) {
     return first(
         difference.required(),
-        name ->
-            when(
-                ours.inserts() || ours.movesRows(),
-                "put NOT NULL or a check on the column "
-                    + Errors.quote(name)
-                    + ", which the job's new rows may break"));
+        name -> when(ours.inserts() || ours.movesRows(), "put NOT NULL or a check on"),
+        ", which the job's new rows may break");
   }
 
   /** An upsert must not make a duplicate key. */
@@ -157,13 +141,8 @@ record Rules(Footprint ours) {
             when(
                     !difference.added().isEmpty() || difference.rewritten().containsKey(name),
                     "wrote values of")
-                .or(() -> when(difference.indexed().contains(name), "indexed"))
-                .map(
-                    how ->
-                        how
-                            + " the column "
-                            + Errors.quote(name)
-                            + ", whose type the job changes"));
+                .or(() -> when(difference.indexed().contains(name), "indexed")),
+        ", whose type the job changes");
   }
 
   private static Optional<String> reshaped(Difference difference, String name) {
@@ -171,9 +150,20 @@ record Rules(Footprint ours) {
         .map(how -> how.name().toLowerCase(Locale.ROOT));
   }
 
+  /**
+   * The conflict over the first column, by name, that breaks a rule.
+   *
+   * @param rule gives the verb for what was done to such a column
+   */
   private static Optional<String> first(
-      Collection<String> names, Function<String, Optional<String>> rule) {
-    return names.stream().sorted().flatMap(name -> rule.apply(name).stream()).findFirst();
+      Collection<String> names, Function<String, Optional<String>> rule, String ending) {
+    for (String name : new TreeSet<>(names)) {
+      Optional<String> verb = rule.apply(name);
+      if (verb.isPresent()) {
+        return Optional.of(verb.get() + " the column " + Errors.quote(name) + ending);
+      }
+    }
+    return Optional.empty();
   }
 
   private static Optional<String> when(boolean broken, String reason) {

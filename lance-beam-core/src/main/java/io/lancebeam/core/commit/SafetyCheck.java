@@ -21,8 +21,8 @@ public record SafetyCheck(Snapshot checked, Committed commit, List<NewFile> file
   /** Returns a commit that was found in a table's history, unless it is unsafe. */
   public static Committed ofFound(TableRef table, Committed commit) {
     CommitProperties properties = commit.properties();
-    Optional<TableState> checked = state(table, properties.checkedVersion());
-    Optional<TableState> after = state(table, commit.version());
+    Optional<TableState> checked = OpenTable.stateOf(table, properties.checkedVersion());
+    Optional<TableState> after = OpenTable.stateOf(table, commit.version());
     if (checked.isEmpty() || after.isEmpty()) {
       // A cleanup has left nothing to compare with.
       return commit;
@@ -32,21 +32,8 @@ public record SafetyCheck(Snapshot checked, Committed commit, List<NewFile> file
         && !properties.checkedTime().equals(snapshot.timestamp().toString())) {
       throw CommitErrors.replaced(table, commit);
     }
-    return new SafetyCheck(
-            snapshot,
-            commit,
-            DataFiles.own(
-                after.get().snapshot(), Predicate.not(checked.get().dataFiles()::contains)))
-        .run();
-  }
-
-  private static Optional<TableState> state(TableRef table, long version) {
-    if (version == 0) {
-      return Optional.of(TableState.absent(table));
-    }
-    try (OpenTable found = OpenTable.at(table, version).orElse(null)) {
-      return Optional.ofNullable(found).map(OpenTable::state);
-    }
+    Predicate<String> isNew = Predicate.not(checked.get().dataFiles()::contains);
+    return new SafetyCheck(snapshot, commit, DataFiles.own(after.get().snapshot(), isNew)).run();
   }
 
   Committed run() {

@@ -3,7 +3,6 @@ package io.lancebeam.core.commit;
 import io.lancebeam.core.lance.LanceOperation;
 import io.lancebeam.core.lance.Operations;
 import io.lancebeam.core.table.Constraints;
-import io.lancebeam.core.table.NewFile;
 import io.lancebeam.core.table.SchemaChange;
 import io.lancebeam.core.table.TableState;
 import io.lancebeam.core.table.Written;
@@ -14,32 +13,21 @@ import java.util.stream.Stream;
 
 /** Gives fragments one new file each, of existing columns and of new ones. */
 public record UpdateAndAddColumns(List<Column> updated, List<Column> added, Written written)
-    implements Operation {
+    implements ForwardingOperation {
   public static Factory of(List<Column> updated, List<Column> added) {
     return written -> new UpdateAndAddColumns(updated, added, written);
   }
 
   @Override
-  public Footprint footprint() {
+  public Operation delegate() {
     return UpdateFragments.updating(Stream.concat(updated.stream(), added.stream()).toList())
-        .of(written)
-        .footprint();
+        .of(written);
   }
 
   @Override
   public LanceOperation build(TableState base) {
     return Operations.merge(
         base, new SchemaChange(added, Map.of(), List.of(), updated, Constraints.NONE), files());
-  }
-
-  @Override
-  public List<NewFile> files() {
-    return written.files();
-  }
-
-  @Override
-  public boolean isEmpty() {
-    return written.isEmpty();
   }
 
   @Override

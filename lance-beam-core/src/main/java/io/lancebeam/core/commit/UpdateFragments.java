@@ -80,18 +80,14 @@ public record UpdateFragments(
     if (!written.movesRows()) {
       return Optional.empty();
     }
-    return deletions().stream()
-        .filter(deletion -> DeletionFiles.lostMovedRow(base, deletion))
-        .findFirst()
-        .map(
-            deletion ->
-                "Another writer has deleted a row of fragment "
-                    + deletion.fragment()
-                    + " that the job moves.")
-        .or(
-            () ->
-                base.obstacleToMoving(updated)
-                    .map(reason -> "It moves rows, but now " + reason + "."));
+    for (Deletion deletion : deletions()) {
+      if (DeletionFiles.lostMovedRow(base, deletion)) {
+        return Optional.of(
+            "Another writer has deleted a row of fragment %s that the job moves."
+                .formatted(deletion.fragment()));
+      }
+    }
+    return base.obstacleToMoving(updated).map(reason -> "It moves rows, but now " + reason + ".");
   }
 
   @Override

@@ -4,37 +4,15 @@ import io.lancebeam.core.lance.OpenTable;
 import io.lancebeam.core.lance.workaround.Transactions;
 import io.lancebeam.core.table.Snapshot;
 import io.lancebeam.core.table.TableRef;
-import java.util.Map;
+import io.lancebeam.core.table.TableState;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.StringJoiner;
+import java.util.TreeSet;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Answers questions about a table's past versions. */
 public final class Versions {
-  private static final Map<String, String> BY_OPERATION =
-      Map.of(
-          "Append",
-          "append",
-          "Delete",
-          "delete",
-          "Overwrite",
-          "overwrite",
-          "CreateIndex",
-          "index",
-          "Rewrite",
-          "compact",
-          "Restore",
-          "restore",
-          "ReserveFragments",
-          "reserve",
-          "UpdateConfig",
-          "set-properties",
-          "Clone",
-          "branch",
-          "DataReplacement",
-          "update-columns");
 
   /**
    * A version that work on an earlier one conflicts with.
@@ -42,7 +20,11 @@ public final class Versions {
    * @param operation Lance's name for it
    * @param description a clause that starts with "version"
    */
-  public record Obstacle(long version, String operation, String description) {}
+  public record Obstacle(long version, String operation, String description) {
+    Obstacle(Decision.Conflict conflict) {
+      this(conflict.inTheWay().version(), conflict.inTheWay().operation(), conflict.describe());
+    }
+  }
 
   private Versions() {}
 
@@ -50,13 +32,7 @@ public final class Versions {
   public static Optional<Obstacle> firstConflict(Snapshot after, Footprint footprint) {
     History history = new History(after, (change, state) -> change);
     history.refresh();
-    return Decision.firstConflict(history.changes(), new Rules(footprint)::conflictWith)
-        .map(
-            conflict ->
-                new Obstacle(
-                    conflict.inTheWay().version(),
-                    conflict.inTheWay().operation(),
-                    conflict.describe()));
+    return Decision.firstConflict(history.changes(), footprint).map(Obstacle::new);
   }
 
   /**
@@ -74,43 +50,43 @@ public final class Versions {
 
   /** What a version did, in the words of the commands, given Lance's name for its operation. */
   public static String describe(Snapshot version, String operation) {
-    if (version.version() == 1 && operation.equals("Overwrite")) {
-      return "create";
-    } else if (!Set.of("Merge", "Project", "Update").contains(operation)) {
-      return BY_OPERATION.getOrDefault(operation, "unknown");
-    }
-    try (OpenTable before = OpenTable.at(version.table(), version.version() - 1).orElse(null);
-        OpenTable after = OpenTable.at(version.table(), version.version()).orElse(null)) {
-      String changes =
-          before == null || after == null
-              ? ""
-              : describe(Difference.between(before.state(), after.state()));
-      return !changes.isEmpty() ? changes : operation.equals("Update") ? "merge" : "alter";
-    }
+    return switch (operation) {
+      case "Append" -> "append";
+      case "Delete" -> "delete";
+      case "Overwrite" -> version.version() == 1 ? "create" : "overwrite";
+      case "CreateIndex" -> "index";
+      case "Rewrite" -> "compact";
+      case "Restore" -> "restore";
+      case "ReserveFragments" -> "reserve";
+      case "UpdateConfig" -> "set-properties";
+      case "Clone" -> "branch";
+      case "DataReplacement" -> "update-columns";
+      case "Update" -> changesOf(version).orElse("merge");
+      case "Merge", "Project" -> changesOf(version).orElse("alter");
+      default -> "unknown";
+    };
+  }
+
+  /** How a version differs from the one before, if both are still there and they differ. */
+  private static Optional<String> changesOf(Snapshot version) {
+    Optional<TableState> after = OpenTable.stateOf(version.table(), version.version());
+    return OpenTable.stateOf(version.table(), version.version() - 1)
+        .flatMap(before -> after.map(now -> describe(Difference.between(before, now))))
+        .filter(changes -> !changes.isEmpty());
   }
 
   private static String describe(Difference difference) {
     if (!difference.added().isEmpty()) {
       return difference.shrunk().isEmpty() && difference.rewritten().isEmpty() ? "append" : "merge";
     }
-    Stream<String> reshaped =
-        difference.reshaped().values().stream()
-            .distinct()
-            .sorted()
-            .map(
-                how ->
-                    switch (how) {
-                      case ADDED -> "add-columns";
-                      case DROPPED -> "drop-columns";
-                      case RENAMED -> "rename";
-                      case RETYPED -> "retype";
-                    });
-    return Stream.concat(
-            reshaped,
-            Stream.of(
-                difference.rewritten().isEmpty() ? "" : "update-columns",
-                difference.shrunk().isEmpty() ? "" : "delete"))
-        .filter(word -> !word.isEmpty())
-        .collect(Collectors.joining(", "));
+    StringJoiner words = new StringJoiner(", ");
+    new TreeSet<>(difference.reshaped().values()).forEach(how -> words.add(how.command));
+    if (!difference.rewritten().isEmpty()) {
+      words.add("update-columns");
+    }
+    if (!difference.shrunk().isEmpty()) {
+      words.add("delete");
+    }
+    return words.toString();
   }
 }

@@ -38,10 +38,21 @@ public final class ArrowStreams {
 
   /** The same for the rows of a builder from {@link #newBuilder}, which is empty afterwards. */
   public static byte[] write(List<Column> columns, BatchBuilder rows) {
-    try (VectorSchemaRoot root = VectorSchemaRoot.create(schema(columns), Native.allocator());
-        ArrowRecordBatch batch = rows.drain(Native.allocator())) {
-      new VectorLoader(root).load(batch);
+    try (VectorSchemaRoot root = drain(columns, rows)) {
       return write(root);
+    }
+  }
+
+  /** Moves the rows of a builder from {@link #newBuilder} into vectors, which the caller closes. */
+  static VectorSchemaRoot drain(List<Column> columns, BatchBuilder rows) {
+    return load(schema(columns), rows.drain(Native.allocator()));
+  }
+
+  private static VectorSchemaRoot load(Schema schema, ArrowRecordBatch batch) {
+    try (batch) {
+      VectorSchemaRoot root = VectorSchemaRoot.create(schema, Native.allocator());
+      new VectorLoader(root).load(batch);
+      return root;
     }
   }
 
@@ -60,11 +71,7 @@ public final class ArrowStreams {
             new ByteArrayReadableSeekableByteChannel(stream), Native.allocator())) {
       reader.loadNextBatch();
       VectorSchemaRoot loaded = reader.getVectorSchemaRoot();
-      VectorSchemaRoot own = VectorSchemaRoot.create(loaded.getSchema(), Native.allocator());
-      try (ArrowRecordBatch batch = new VectorUnloader(loaded).getRecordBatch()) {
-        new VectorLoader(own).load(batch);
-      }
-      return own;
+      return load(loaded.getSchema(), new VectorUnloader(loaded).getRecordBatch());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -22,7 +22,6 @@ import java.util.stream.IntStream;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.complex.StructVector;
-import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 import org.lance.BlobFile;
 
@@ -54,10 +53,6 @@ final class BlobReader implements VectorReader, AutoCloseable {
     this.descriptors = (StructVector) descriptors;
     this.rowIds = (BaseIntVector) rowIds;
     this.version2 = this.descriptors.getChild("kind") != null;
-  }
-
-  static boolean isDescriptor(Field field) {
-    return field.getMetadata().containsKey("lance-encoding:blob") && !field.getChildren().isEmpty();
   }
 
   /** Format 2.0 marks NULL by the position 1. For format 2.2, see {@link NullBlobs}. */

@@ -25,22 +25,16 @@ import org.apache.arrow.vector.types.pojo.FieldType;
  */
 record ChangedSchema(List<Field> fields, List<Field> written, Set<Integer> retired) {
   static ChangedSchema of(TableState base, List<Field> current, SchemaChange change) {
-    List<Field> fresh =
-        Schemas.number(change.written(), base.format(), nextFieldId(base)).stream()
-            .map(Schemas.Numbered::field)
-            .toList();
+    List<Field> fresh = Schemas.number(change.written(), base.format(), nextFieldId(base));
     Map<String, Field> byName = new LinkedHashMap<>();
     current.forEach(field -> byName.put(field.getName(), field));
     List<Field> written = new ArrayList<>();
-    for (int i = 0; i < change.retyped().size(); i++) {
-      Column column = change.retyped().get(i);
-      written.add(
-          retype(
-              requireNonNull(byName.get(column.name())),
-              base.column(column.name()).column().type(),
-              fresh.get(i),
-              column.type()));
-      byName.put(column.name(), written.get(i));
+    for (Column column : change.retyped()) {
+      Field old = requireNonNull(byName.get(column.name()));
+      Type oldType = base.column(column.name()).column().type();
+      Field retyped = retype(old, oldType, fresh.get(written.size()), column.type());
+      written.add(retyped);
+      byName.put(column.name(), retyped);
     }
     List<Field> added = fresh.subList(written.size(), fresh.size());
     written.addAll(added);
@@ -63,33 +57,28 @@ record ChangedSchema(List<Field> fields, List<Field> written, Set<Integer> retir
     }
     List<Field> children = new ArrayList<>(fresh.getChildren());
     for (int i = 0; i < oldType.children().size(); i++) {
-      children.set(
-          i,
-          retype(
-              old.getChildren().get(i),
-              oldType.children().get(i).type(),
-              children.get(i),
-              type.children().get(i).type()));
+      Type before = oldType.children().get(i).type();
+      Type after = type.children().get(i).type();
+      children.set(i, retype(old.getChildren().get(i), before, children.get(i), after));
     }
     return new Field(old.getName(), old.getFieldType(), children);
   }
 
   private static List<Field> edit(List<Field> fields, String parent, SchemaChange change) {
-    return fields.stream()
-        .filter(field -> !change.dropped().contains(parent + field.getName()))
-        .map(
-            field -> {
-              String path = parent + field.getName();
-              return new Field(
-                  change.renamed().getOrDefault(path, field.getName()),
-                  new FieldType(
-                      change.constraints().nullable().getOrDefault(path, field.isNullable()),
-                      field.getType(),
-                      field.getDictionary(),
-                      field.getMetadata()),
-                  edit(field.getChildren(), path + ".", change));
-            })
-        .toList();
+    List<Field> edited = new ArrayList<>();
+    for (Field field : fields) {
+      String path = parent + field.getName();
+      if (!change.dropped().contains(path)) {
+        boolean nullable = change.constraints().nullable().getOrDefault(path, field.isNullable());
+        edited.add(
+            new Field(
+                change.renamed().getOrDefault(path, field.getName()),
+                new FieldType(
+                    nullable, field.getType(), field.getDictionary(), field.getMetadata()),
+                edit(field.getChildren(), path + ".", change)));
+      }
+    }
+    return edited;
   }
 
   /** An id that some file still holds would bring that file's old values back. */

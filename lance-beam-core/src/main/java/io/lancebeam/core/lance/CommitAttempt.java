@@ -81,22 +81,18 @@ public final class CommitAttempt {
     if (swap.locate(base.version()).isEmpty()) {
       return;
     }
-    try (Dataset handle =
-        OpenTable.onManifest(
-            table,
-            swap.locate(Dataset.open()),
-            Bytes.concat(
-                ManifestFields.forCommit(base, operation.reusesNames), operation.addedFields))) {
+    byte[] manifest =
+        Bytes.concat(ManifestFields.forCommit(base, operation.reusesNames), operation.addedFields);
+    try (Dataset handle = OpenTable.onManifest(table, swap.locate(Dataset.open()), manifest)) {
       execute(new CommitBuilder(handle), transaction);
     }
   }
 
   private void execute(CommitBuilder commit, Transaction transaction) {
-    operation.layout.ifPresent(
-        layout ->
-            commit
-                .storageFormat("v" + layout.format().version().replace('.', '_'))
-                .useStableRowIds(layout.stableRowIds()));
+    if (operation.layout != null) {
+      commit.storageFormat("v" + operation.layout.format().version().replace('.', '_'));
+      commit.useStableRowIds(operation.layout.stableRowIds());
+    }
     swap.configure(commit)
         .writeParams(table.storage().current())
         // The cleanup of Lance 7 would delete files for versions that it does not understand.

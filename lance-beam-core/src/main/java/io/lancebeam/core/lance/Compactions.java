@@ -1,7 +1,9 @@
 package io.lancebeam.core.lance;
 
 import com.google.common.collect.Iterables;
+import io.lancebeam.core.lance.workaround.BatchReader;
 import io.lancebeam.core.lance.workaround.IndexCoverage;
+import io.lancebeam.core.lance.workaround.RowVersions;
 import io.lancebeam.core.table.Addresses;
 import io.lancebeam.core.table.NewFile;
 import io.lancebeam.core.table.Scan;
@@ -10,20 +12,19 @@ import io.lancebeam.core.table.TableState;
 import io.lancebeam.core.types.Column;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.arrow.vector.UInt8Vector;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import org.lance.FragmentMetadata;
 import org.lance.compaction.CompactionOptions;
 import org.lance.compaction.CompactionTask;
 import org.lance.compaction.TaskData;
 import org.lance.fragment.DataFile;
 import org.lance.fragment.RowIdMeta;
-import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
 import org.lance.operation.Rewrite;
 import org.lance.operation.RewriteGroup;
@@ -33,20 +34,14 @@ public final class Compactions {
   private static final long BATCH_BYTES = 4 << 20;
 
   /** A new fragment, and those whose live rows it holds. */
-  public static final class Rewritten implements Serializable {
-    private static final long serialVersionUID = 1L;
-
-    private final List<FragmentMetadata> old;
-    private final FragmentMetadata fresh;
-
-    private Rewritten(List<FragmentMetadata> old, FragmentMetadata fresh) {
+  public record Rewritten(List<FragmentMetadata> old, FragmentMetadata fresh)
+      implements Serializable {
+    public Rewritten {
       long rows = old.stream().mapToLong(FragmentMetadata::getNumRows).sum();
       if (fresh.getPhysicalRows() != rows) {
         throw new IllegalStateException(
             "Expected a fragment of " + rows + " rows, but got " + fresh);
       }
-      this.old = old;
-      this.fresh = fresh;
     }
 
     public List<Integer> replaced() {
@@ -82,14 +77,10 @@ public final class Compactions {
             .withBatchSize(Math.max(1, Math.min(8192, BATCH_BYTES / rowBytes)))
             .build();
     List<FragmentMetadata> old = table.fragments(fragments);
+    CompactionTask task = new CompactionTask(new TaskData(old), snapshot.version(), options);
     return new Rewritten(
         old,
-        table.call(
-            () ->
-                Iterables.getOnlyElement(
-                    new CompactionTask(new TaskData(old), snapshot.version(), options)
-                        .execute(table.dataset)
-                        .getNewFragments())));
+        table.call(() -> Iterables.getOnlyElement(task.execute(table.dataset).getNewFragments())));
   }
 
   /**
@@ -99,10 +90,7 @@ public final class Compactions {
       Snapshot snapshot, List<Integer> fragments, NewFile file, List<Column> columns) {
     OpenTable table = OpenTable.shared(snapshot);
     List<DataFile> files = List.of(Operations.dataFile(file, table.state().fieldIds(columns)));
-    if (!table.state().stableRowIds()) {
-      return new Rewritten(
-          table.fragments(fragments), new FragmentMetadata(0, files, file.rows(), null, null));
-    }
+    boolean stable = table.state().stableRowIds();
     return new Rewritten(
         table.fragments(fragments),
         new FragmentMetadata(
@@ -110,9 +98,11 @@ public final class Compactions {
             files,
             file.rows(),
             null,
-            RowIdMeta.fromRowIds(numbers(table, fragments, Addresses.ROW_ID.name())),
-            RowVersions.of(numbers(table, fragments, "_row_created_at_version")),
-            RowVersions.of(numbers(table, fragments, "_row_last_updated_at_version"))));
+            stable
+                ? RowIdMeta.fromRowIds(numbers(table, fragments, Addresses.ROW_ID.name()))
+                : null,
+            stable ? RowVersions.of(numbers(table, fragments, RowVersions.CREATED)) : null,
+            stable ? RowVersions.of(numbers(table, fragments, RowVersions.UPDATED)) : null));
   }
 
   /** One of Lance's own columns, for all live rows of the fragments. */
@@ -121,15 +111,11 @@ public final class Compactions {
         () -> {
           LongStream.Builder numbers = LongStream.builder();
           for (int fragment : fragments) {
-            try (LanceScanner scanner =
-                    table.dataset.newScan(
-                        new ScanOptions.Builder()
-                            .fragmentIds(List.of(fragment))
-                            .columns(List.of(column))
-                            .build());
-                ArrowReader batches = scanner.scanBatches()) {
-              while (batches.loadNextBatch()) {
-                UInt8Vector values = (UInt8Vector) batches.getVectorSchemaRoot().getVector(column);
+            ScanOptions.Builder options =
+                new ScanOptions.Builder().fragmentIds(List.of(fragment)).columns(List.of(column));
+            try (BatchReader batches = new BatchReader(table.dataset, options)) {
+              while (batches.next()) {
+                UInt8Vector values = batches.numbers(column);
                 IntStream.range(0, values.getValueCount()).mapToLong(values::get).forEach(numbers);
               }
             }
@@ -141,32 +127,23 @@ public final class Compactions {
   /** Swaps the fragments. Lance numbers the new ones. */
   public static LanceOperation rewrite(List<Rewritten> groups) {
     List<RewriteGroup> swaps = new ArrayList<>();
+    Map<String, Set<Integer>> moved = new HashMap<>();
     for (Rewritten group : groups) {
       FragmentMetadata fresh = group.fresh;
+      FragmentMetadata unnumbered =
+          new FragmentMetadata(
+              0,
+              fresh.getFiles(),
+              fresh.getPhysicalRows(),
+              null,
+              fresh.getRowIdMeta(),
+              fresh.getCreatedAtVersionMeta(),
+              fresh.getLastUpdatedAtVersionMeta());
       swaps.add(
-          RewriteGroup.builder()
-              .oldFragments(group.old)
-              .newFragments(
-                  List.of(
-                      new FragmentMetadata(
-                          0,
-                          fresh.getFiles(),
-                          fresh.getPhysicalRows(),
-                          null,
-                          fresh.getRowIdMeta(),
-                          fresh.getCreatedAtVersionMeta(),
-                          fresh.getLastUpdatedAtVersionMeta())))
-              .build());
+          RewriteGroup.builder().oldFragments(group.old).newFragments(List.of(unnumbered)).build());
+      moved.put(fresh.getFiles().get(0).getPath(), Set.copyOf(group.replaced()));
     }
     return new LanceOperation(Rewrite.builder().groups(swaps).build())
-        .with(
-            new IndexCoverage(
-                Set.of(),
-                groups.stream()
-                    .collect(
-                        Collectors.toMap(
-                            group -> group.files().get(0).name(),
-                            group -> Set.copyOf(group.replaced()))),
-                Set.of()));
+        .with(new IndexCoverage(Set.of(), moved, Set.of()));
   }
 }

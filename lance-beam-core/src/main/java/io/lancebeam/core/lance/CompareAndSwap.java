@@ -6,18 +6,14 @@ import io.lancebeam.core.lance.workaround.StagedManifest;
 import io.lancebeam.core.storage.FileInfo;
 import io.lancebeam.core.storage.Storage;
 import io.lancebeam.core.table.NamespaceTable;
-import io.lancebeam.core.table.TableRef;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 import org.lance.CommitBuilder;
 import org.lance.OpenDatasetBuilder;
-import org.lance.namespace.LanceNamespace;
 import org.lance.namespace.model.CreateTableVersionRequest;
 import org.lance.namespace.model.CreateTableVersionResponse;
 import org.lance.namespace.model.DescribeTableRequest;
@@ -36,13 +32,9 @@ import org.lance.namespace.model.TableVersion;
  * and asks for it to be published. This is such a namespace, for one attempt. Lance calls it on
  * threads of its own, and turns any exception into a "commit conflict", so the cause is kept here.
  */
-final class CompareAndSwap implements LanceNamespace {
-  private static final List<String> TABLE_ID = List.of("table");
-
+final class CompareAndSwap extends CredentialFeed {
   private final StagedManifest manifest;
-  private final TableRef table;
   private final Map<Long, Optional<FileInfo>> located = new ConcurrentHashMap<>();
-  private final String id = UUID.randomUUID().toString();
 
   /** Null until Lance has asked for a manifest to be published. */
   private volatile @Nullable Boolean published;
@@ -50,8 +42,8 @@ final class CompareAndSwap implements LanceNamespace {
   private volatile @Nullable RuntimeException failure;
 
   CompareAndSwap(StagedManifest manifest) {
+    super(manifest.base().table());
     this.manifest = manifest;
-    this.table = manifest.base().table();
   }
 
   /** Points a handle at the table. A commit through a handle uses the namespace that opened it. */
@@ -78,20 +70,8 @@ final class CompareAndSwap implements LanceNamespace {
   }
 
   @Override
-  public void initialize(Map<String, String> properties, BufferAllocator allocator) {}
-
-  /** Lance caches object stores, with their credentials, by this id. */
-  @Override
-  public String namespaceId() {
-    return id;
-  }
-
-  @Override
   public DescribeTableResponse describeTable(DescribeTableRequest request) {
-    return new DescribeTableResponse()
-        .location(table.folder())
-        .managedVersioning(true)
-        .storageOptions(table.storage().current());
+    return super.describeTable(request).managedVersioning(true);
   }
 
   /** With none listed, Lance looks for the newest version in the table's folder. */
@@ -109,11 +89,9 @@ final class CompareAndSwap implements LanceNamespace {
           locate(version)
               .map(FileInfo::uri)
               .orElse(Manifests.folder(table) + version + ".manifest");
+      String path = file.replaceFirst("^([^/]+://[^/]+)?/", "");
       return new DescribeTableVersionResponse()
-          .version(
-              new TableVersion()
-                  .version(version)
-                  .manifestPath(file.replaceFirst("^([^/]+://[^/]+)?/", "")));
+          .version(new TableVersion().version(version).manifestPath(path));
     } catch (RuntimeException e) {
       failure = e;
       throw e;

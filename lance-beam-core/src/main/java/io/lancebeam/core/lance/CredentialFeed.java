@@ -18,12 +18,20 @@ import org.lance.namespace.model.DescribeTableResponse;
  * asks a namespace for new ones shortly before theirs expire, and this is one that answers just
  * that.
  */
-record CredentialFeed(TableRef table, String namespaceId) implements LanceNamespace {
-  private static final List<String> TABLE_ID = List.of("table");
+class CredentialFeed implements LanceNamespace {
+  static final List<String> TABLE_ID = List.of("table");
 
-  /** Lance caches object stores, with their credentials, by a namespace's id. */
-  private CredentialFeed(TableRef table) {
-    this(table, UUID.randomUUID().toString());
+  final TableRef table;
+  private final String id = UUID.randomUUID().toString();
+
+  CredentialFeed(TableRef table) {
+    this.table = table;
+  }
+
+  /** Lance caches object stores, with their credentials, by this id. */
+  @Override
+  public String namespaceId() {
+    return id;
   }
 
   static OpenDatasetBuilder open(TableRef table) {

@@ -39,17 +39,14 @@ final class CurrentIndexes {
     OpenTable open = OpenTable.shared(table.snapshot());
     Set<Integer> current = new TreeSet<>();
     Map<Long, Boolean> stale = new HashMap<>();
-    coverageByVersion(table, column)
-        .forEach(
-            (version, covered) -> {
-              try (OpenTable built = open.checkout(version).orElse(null)) {
-                if (built != null && !wasStale(built, column, stale)) {
-                  covered.stream()
-                      .filter(id -> sameFiles(built.state(), table, id, column).orElse(false))
-                      .forEach(current::add);
-                }
-              }
-            });
+    for (Map.Entry<Long, Set<Integer>> part : coverageByVersion(table, column).entrySet()) {
+      TableState built = open.stateAt(part.getKey()).orElse(null);
+      if (built != null && !wasStale(open, built, column, stale)) {
+        part.getValue().stream()
+            .filter(id -> sameFiles(built, table, id, column).orElse(false))
+            .forEach(current::add);
+      }
+    }
     return current;
   }
 
@@ -70,24 +67,19 @@ final class CurrentIndexes {
    *
    * @param known the answers for the versions that were looked at
    */
-  private static boolean wasStale(OpenTable at, TableColumn column, Map<Long, Boolean> known) {
+  private static boolean wasStale(
+      OpenTable open, TableState at, TableColumn column, Map<Long, Boolean> known) {
     long version = at.snapshot().version();
     if (known.size() < MAX_VERSIONS && known.putIfAbsent(version, false) == null) {
-      coverageByVersion(at.state(), column)
-          .forEach(
-              (earlier, covered) -> {
-                try (OpenTable built = at.checkout(earlier).orElse(null)) {
-                  if (built != null
-                      && (covered.stream()
-                              .anyMatch(
-                                  id ->
-                                      !sameFiles(built.state(), at.state(), id, column)
-                                          .orElse(true))
-                          || wasStale(built, column, known))) {
-                    known.put(version, true);
-                  }
-                }
-              });
+      for (Map.Entry<Long, Set<Integer>> part : coverageByVersion(at, column).entrySet()) {
+        TableState built = open.stateAt(part.getKey()).orElse(null);
+        if (built != null
+            && (part.getValue().stream()
+                    .anyMatch(id -> !sameFiles(built, at, id, column).orElse(true))
+                || wasStale(open, built, column, known))) {
+          known.put(version, true);
+        }
+      }
     }
     return known.getOrDefault(version, false);
   }

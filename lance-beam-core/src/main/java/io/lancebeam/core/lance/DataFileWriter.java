@@ -10,13 +10,13 @@ import io.lancebeam.core.row.LoadedBatch;
 import io.lancebeam.core.table.Format;
 import io.lancebeam.core.table.NewFile;
 import io.lancebeam.core.table.TableRef;
-import io.lancebeam.core.types.ArrowTypes;
 import io.lancebeam.core.types.Column;
 import io.lancebeam.core.types.Kind;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
+import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Packs the rows of one data file into batches. Closing it before {@link #finish} abandons the
@@ -33,15 +33,17 @@ public final class DataFileWriter implements AutoCloseable {
   private final BatchBuilder batch;
   private final boolean losesNullStructs;
   private final boolean onePage;
-  private final BatchSink sink;
+
+  /** Null if the rows are only validated. */
+  private final @Nullable FileSink sink;
+
   private final ByteWriter cells = new ByteWriter();
   private final ByteReader cellsIn = new ByteReader();
 
   private boolean copying = true;
   private long rows;
 
-  private DataFileWriter(
-      TableRef table, Format format, List<Column> columns, Function<Schema, BatchSink> sink) {
+  private DataFileWriter(TableRef table, Format format, List<Column> columns, boolean stores) {
     this.table = table;
     this.format = format;
     this.columns = columns;
@@ -49,24 +51,22 @@ public final class DataFileWriter implements AutoCloseable {
         !format.keepsNullStructs()
             && columns.stream()
                 .anyMatch(column -> column.type().contains(type -> type.kind() == Kind.STRUCT));
-    Schema schema =
-        ArrowTypes.toSchema(
-            columns.stream().map(column -> ListEncodings.chosen(column, format)).toList(),
-            format.layout());
+    Schema schema = Schemas.toSchema(columns, format);
     this.batch = new BatchBuilder(columns, schema);
     this.onePage = ListEncodings.needsOnePage(columns, format);
-    this.sink = sink.apply(schema);
+    this.sink = stores ? new FileSink(table, format, columns, schema) : null;
   }
 
   /** Begins a file in the table's folder. The columns must have passed the format's checks. */
   public static DataFileWriter create(TableRef table, Format format, List<Column> columns) {
-    return new DataFileWriter(
-        table, format, columns, schema -> new FileSink(table, format, columns, schema));
+    return new DataFileWriter(table, format, columns, true);
   }
 
-  /** A writer that validates its rows as any other does, and stores nothing. */
+  /**
+   * A writer that validates its rows as any other does, and stores nothing. Its file has no name.
+   */
   public static DataFileWriter discarding(TableRef table, Format format, List<Column> columns) {
-    return new DataFileWriter(table, format, columns, schema -> new BatchSink.Discarding());
+    return new DataFileWriter(table, format, columns, false);
   }
 
   /** Reads one row's cells. */
@@ -134,7 +134,12 @@ public final class DataFileWriter implements AutoCloseable {
           "Column %s cannot be written to %s: in format %s, Lance cannot read lists below NULL structs, or lists of booleans, with so many NULL or empty ones. Make the list a column of its own, use smaller fragments, or store booleans as int8.",
           Errors.quote(unreadable.get().name()), table, format);
     }
-    sink.add(batch.drain(Native.allocator()));
+    ArrowRecordBatch full = batch.drain(Native.allocator());
+    if (sink == null) {
+      full.close();
+    } else {
+      sink.add(full);
+    }
   }
 
   /** Ends a file of at least one row. See {@link NewFile} for the arguments. */
@@ -142,11 +147,15 @@ public final class DataFileWriter implements AutoCloseable {
     if (batch.rows() > 0) {
       flush();
     }
-    return sink.finish(fragment, order, rows);
+    return sink == null
+        ? new NewFile(fragment, order, "", rows, 0, List.of(), List.of(), 0, 0)
+        : sink.finish(fragment, order, rows);
   }
 
   @Override
   public void close() {
-    sink.close();
+    if (sink != null) {
+      sink.close();
+    }
   }
 }

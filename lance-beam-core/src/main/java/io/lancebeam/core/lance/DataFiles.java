@@ -18,12 +18,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import org.lance.Dataset;
 import org.lance.file.LanceFileReader;
 import org.lance.fragment.DataFile;
-import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
 
 /** Checks data files that no version names yet. */
@@ -98,22 +95,12 @@ public final class DataFiles {
       TableRef table, NewFile file, List<Column> columns, Predicate<ByteWriter> test) {
     ByteWriter row = new ByteWriter();
     try (Dataset only = open(table, file, Column.names(columns));
-        LanceScanner scanner = only.newScan(new ScanOptions.Builder().batchSize(8192).build());
-        BatchReader batches = new BatchReader(scanner.scanBatches(), Native.allocator())) {
-      VectorSchemaRoot root = batches.root();
+        BatchReader batches = new BatchReader(only, new ScanOptions.Builder().batchSize(8192))) {
       while (batches.next()) {
-        List<VectorReader> cells =
-            columns.stream()
-                .map(
-                    column ->
-                        VectorReader.of(
-                            column.type(), root.getVector(column.name()), batches.dictionaries()))
-                .toList();
-        for (int i = 0; i < root.getRowCount(); i++) {
+        VectorReader cells = batches.cells(columns);
+        for (int i = 0; i < batches.root().getRowCount(); i++) {
           row.clear();
-          for (VectorReader cell : cells) {
-            cell.write(i, row);
-          }
+          cells.write(i, row);
           if (test.test(row)) {
             return true;
           }
@@ -147,16 +134,10 @@ public final class DataFiles {
     long window = Math.max(1, WINDOW_BYTES / Math.max(32, file.bytes() / file.rows()));
     try (Dataset only = open(table, file, lists)) {
       for (long start = 0; start < file.rows(); start += window) {
-        long unread = Math.min(window, file.rows() - start);
-        try (LanceScanner scanner =
-                only.newScan(
-                    new ScanOptions.Builder().offset(start).limit(unread).batchSize(8191).build());
-            ArrowReader batches = scanner.scanBatches()) {
-          while (batches.loadNextBatch()) {
-            unread -= batches.getVectorSchemaRoot().getRowCount();
-          }
-        }
-        if (unread != 0) {
+        long rows = Math.min(window, file.rows() - start);
+        ScanOptions.Builder options =
+            new ScanOptions.Builder().offset(start).limit(rows).batchSize(8191);
+        if (BatchReader.countRows(only, options) != rows) {
           throw new IOException("Rows are missing");
         }
       }
@@ -173,15 +154,12 @@ public final class DataFiles {
           Errors.quote(lists),
           table,
           ListEncodings.ONE_PAGE_BYTES >> 20);
-      throw table
-          .storage()
-          .failure(
-              "read back the columns " + Errors.quote(lists) + " just written to", table.uri(), e);
+      String action = "read back the columns " + Errors.quote(lists) + " just written to";
+      throw table.storage().failure(action, table.uri(), e);
     }
   }
 
   private static Dataset open(TableRef table, NewFile file, List<String> columns) {
-    return OpenTable.onManifest(
-        table, CredentialFeed.open(table), FileContents.manifestOf(table, file, columns));
+    return OpenTable.onManifest(table, FileContents.manifestOf(table, file, columns));
   }
 }

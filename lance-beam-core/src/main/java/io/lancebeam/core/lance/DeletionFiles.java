@@ -45,10 +45,8 @@ public final class DeletionFiles {
             "",
             "");
     if (anyLeft) {
-      table
-          .table()
-          .storage()
-          .write(deletion.uri(table.table()), out -> out.write(Bitmaps.toBytes(all)));
+      TableRef ref = table.table();
+      ref.storage().write(deletion.uri(ref), out -> out.write(Bitmaps.toBytes(all)));
     }
     return deletion;
   }
@@ -83,28 +81,20 @@ public final class DeletionFiles {
    * folder.
    */
   public static Optional<Integer> missing(Snapshot snapshot) {
-    TableRef table = snapshot.table();
     return OpenTable.shared(snapshot).fragments().parallelStream()
-        .filter(
-            fragment -> {
-              DeletionFile file = fragment.getDeletionFile();
-              return file != null
-                  && file.getBaseId().isEmpty()
-                  && table
-                      .storage()
-                      .stat(
-                          table.folder()
-                              + "/_deletions/"
-                              + fragment.getId()
-                              + "-"
-                              + Long.toUnsignedString(file.getReadVersion())
-                              + "-"
-                              + Long.toUnsignedString(file.getId())
-                              + (file.getFileType() == DeletionFileType.BITMAP ? ".bin" : ".arrow"))
-                      .isEmpty();
-            })
+        .filter(fragment -> lacksDeletionFile(snapshot.table(), fragment))
         .map(FragmentMetadata::getId)
         .findFirst();
+  }
+
+  private static boolean lacksDeletionFile(TableRef table, FragmentMetadata fragment) {
+    DeletionFile file = fragment.getDeletionFile();
+    if (file == null || file.getBaseId().isPresent()) {
+      return false;
+    }
+    String name = file.getReadVersion() + "-" + Long.toUnsignedString(file.getId());
+    String extension = file.getFileType() == DeletionFileType.BITMAP ? ".bin" : ".arrow";
+    return table.storage().stat(table.deletionFile(fragment.getId(), name + extension)).isEmpty();
   }
 
   public static void delete(TableRef table, Deletion deletion) {
@@ -135,17 +125,13 @@ public final class DeletionFiles {
   }
 
   /** The offsets of a fragment's deleted rows. */
-  public static RoaringBitmap deleted(TableState table, FragmentState fragment) {
-    TableRef ref = table.table();
-    return Optional.of(fragment.deletions())
-        .filter(name -> !name.isEmpty())
-        .flatMap(
-            name ->
-                ref.storage()
-                    .readIfExists(
-                        ref.folder() + "/_deletions/" + fragment.id() + "-" + name + ".bin"))
-        .map(Bitmaps::fromBytes)
-        .orElseGet(() -> scanDeleted(table, fragment));
+  private static RoaringBitmap deleted(TableState table, FragmentState fragment) {
+    String uri = table.table().deletionFile(fragment.id(), fragment.deletions() + ".bin");
+    Optional<byte[]> file =
+        fragment.deletions().isEmpty()
+            ? Optional.empty()
+            : table.table().storage().readIfExists(uri);
+    return file.map(Bitmaps::fromBytes).orElseGet(() -> scanDeleted(table, fragment));
   }
 
   /** A scan tells them in whichever form and place Lance keeps them. */

@@ -7,17 +7,13 @@ import io.lancebeam.core.row.ByteWriter;
 import io.lancebeam.core.row.VectorReader;
 import io.lancebeam.core.sql.Expression;
 import io.lancebeam.core.table.SqlText;
-import io.lancebeam.core.types.ArrowTypes;
 import io.lancebeam.core.types.Column;
 import io.lancebeam.core.types.Type;
 import java.util.List;
 import java.util.function.BiFunction;
 import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.VectorLoader;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
-import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
-import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Evaluates an {@link Expression} on rows of cells. */
@@ -51,11 +47,7 @@ public final class Expressions {
   public static FieldVector evaluate(
       Expression expression, List<Column> columns, BatchBuilder rows) {
     int count = rows.rows();
-    try (VectorSchemaRoot root =
-        VectorSchemaRoot.create(schema(nullable(columns)), Native.allocator())) {
-      try (ArrowRecordBatch batch = rows.drain(Native.allocator())) {
-        new VectorLoader(root).load(batch);
-      }
+    try (VectorSchemaRoot root = ArrowStreams.drain(nullable(columns), rows)) {
       List<FieldVector> inputs =
           expression.inputs().stream().map(input -> root.getVector(input.name())).toList();
       return expression.evaluate(inputs, count, NO_DICTIONARIES, Native.allocator());
@@ -64,8 +56,7 @@ public final class Expressions {
 
   /** Collects rows with these columns. */
   public static BatchBuilder newBuilder(List<Column> columns) {
-    List<Column> nullable = nullable(columns);
-    return new BatchBuilder(nullable, schema(nullable));
+    return ArrowStreams.newBuilder(nullable(columns));
   }
 
   /** Reads an expression's result as cells. */
@@ -75,10 +66,6 @@ public final class Expressions {
 
   private static List<Column> nullable(List<Column> columns) {
     return columns.stream().map(column -> column.withNullable(true)).toList();
-  }
-
-  private static Schema schema(List<Column> columns) {
-    return ArrowTypes.toSchema(columns, ArrowTypes.Layout.PLAIN);
   }
 
   /**

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -63,14 +64,9 @@ final class FieldIds {
   Optional<int[]> retire(int[] ids, Set<Integer> retired) {
     Set<Integer> left =
         withStructs(heldBy(Arrays.stream(ids).boxed().filter(id -> !retired.contains(id))));
-    int[] kept =
-        Arrays.stream(ids)
-            .map(
-                id ->
-                    retired.contains(id) || (structs.containsKey(id) && !left.contains(id))
-                        ? RETIRED
-                        : id)
-            .toArray();
+    IntPredicate goes =
+        id -> retired.contains(id) || (structs.containsKey(id) && !left.contains(id));
+    int[] kept = Arrays.stream(ids).map(id -> goes.test(id) ? RETIRED : id).toArray();
     return Arrays.stream(kept).anyMatch(id -> id != RETIRED) ? Optional.of(kept) : Optional.empty();
   }
 }

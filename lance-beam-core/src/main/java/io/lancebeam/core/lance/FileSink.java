@@ -36,7 +36,7 @@ import org.lance.FragmentMetadata;
  * Writes batches into one data file under a fresh name, holding a few at a time. Lance encodes on
  * another thread, so the caller's code never runs inside a native call.
  */
-final class FileSink implements BatchSink {
+final class FileSink {
   private static final Counter FILES = Metrics.counter("lance-beam", "filesWritten");
   private static final Counter BYTES = Metrics.counter("lance-beam", "bytesWritten");
 
@@ -63,13 +63,13 @@ final class FileSink implements BatchSink {
     this.format = format;
     this.columns = columns;
     this.schema = schema;
-    this.writing = new FutureTask<>(() -> write(schema));
+    this.writing = new FutureTask<>(this::write);
     Thread thread = new Thread(writing, "lance-beam-file-writer");
     thread.setDaemon(true);
     thread.start();
   }
 
-  private List<FragmentMetadata> write(Schema schema) {
+  private List<FragmentMetadata> write() {
     try (ArrowArrayStream stream = BatchStream.export(Native.allocator(), schema, this::take)) {
       return CredentialFeed.write(table)
           .allocator(Native.allocator())
@@ -94,8 +94,8 @@ final class FileSink implements BatchSink {
     }
   }
 
-  @Override
-  public void add(ArrowRecordBatch batch) {
+  /** Takes the batch over, and closes it. */
+  void add(ArrowRecordBatch batch) {
     PeekingIterator<ArrowFieldNode> nodes = Iterators.peekingIterator(batch.getNodes().iterator());
     for (int i = 0; i < columns.size(); i++) {
       Field field = schema.getFields().get(i);
@@ -153,8 +153,7 @@ final class FileSink implements BatchSink {
     return new IllegalStateException("Interrupted while writing a data file", e);
   }
 
-  @Override
-  public NewFile finish(int fragment, long order, long rows) {
+  NewFile finish(int fragment, long order, long rows) {
     send(Optional.empty());
     List<FragmentMetadata> written = result();
     if (written.size() != 1
@@ -174,8 +173,8 @@ final class FileSink implements BatchSink {
     return file;
   }
 
-  @Override
-  public void close() {
+  /** Abandons the file, unless it has been finished. */
+  void close() {
     abandoned = true;
     do {
       Optional<ArrowRecordBatch> unsent = queue.poll();

@@ -2,11 +2,11 @@ package io.lancebeam.core.lance;
 
 import static java.util.Objects.requireNonNull;
 
-import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.InvalidInput;
 import io.lancebeam.core.lance.workaround.BatchReader;
+import io.lancebeam.core.lance.workaround.RowVersions;
 import io.lancebeam.core.row.ByteReader;
 import io.lancebeam.core.row.ByteWriter;
 import io.lancebeam.core.row.RowKeys;
@@ -23,7 +23,6 @@ import io.lancebeam.core.types.Kind;
 import io.lancebeam.core.types.Type;
 import java.io.IOException;
 import java.lang.ref.Reference;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -33,13 +32,13 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.LongConsumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -48,8 +47,7 @@ import org.roaringbitmap.RoaringBitmap;
  * leave out rows by the filter's {@link Pushdown}s. The whole filter is evaluated on the rest.
  */
 public final class FilterScan {
-  private static final List<String> VERSIONS =
-      List.of("_row_created_at_version", "_row_last_updated_at_version");
+  private static final List<String> VERSIONS = List.of(RowVersions.CREATED, RowVersions.UPDATED);
 
   /** What Lance knows of every row, beside its columns. */
   private static final List<Column> SYSTEM_COLUMNS =
@@ -59,10 +57,7 @@ public final class FilterScan {
           .toList();
 
   private static final LoadingCache<Key, FilterScan> BOUND =
-      Caffeine.newBuilder()
-          .maximumSize(8)
-          .expireAfterAccess(Duration.ofMinutes(5))
-          .build(FilterScan::new);
+      OpenTable.recentlyUsed(FilterScan::new);
 
   private record Key(Snapshot snapshot, SqlText filter) {}
 
@@ -153,33 +148,17 @@ public final class FilterScan {
    * Lance uses every index that it can or none, so it must not hear of a column with a stale one.
    */
   private Request request(int fragment) {
+    Predicate<String> isCurrent =
+        name -> indexed.getOrDefault(name, Set.of(fragment)).contains(fragment);
     List<Pushdown> trusted =
         pushdowns.stream()
-            .filter(
-                pushdown ->
-                    pushdown.columns().stream()
-                        .allMatch(
-                            name ->
-                                indexed.getOrDefault(name, Set.of(fragment)).contains(fragment)))
+            .filter(pushdown -> pushdown.columns().stream().allMatch(isCurrent))
             .toList();
     boolean usesIndex =
         trusted.stream()
             .flatMap(pushdown -> pushdown.columns().stream())
             .anyMatch(indexed::containsKey);
     return new Request(usesIndex ? trusted : pushdowns, usesIndex);
-  }
-
-  /** The options with which Lance is asked for the rows of a slice in some of its fragments. */
-  private ScanOptions.Builder options(
-      Slice slice, List<Integer> fragments, Request request, Projections.Projection projection) {
-    ScanOptions.Builder options =
-        Scanners.options(table, projection, inputs, fragments).useScalarIndex(request.usesIndex());
-    List<String> tests = new ArrayList<>(Scanners.range(table, slice).stream().toList());
-    request.pushdowns().forEach(pushdown -> tests.add(pushdown.sql()));
-    if (!tests.isEmpty()) {
-      options.filter(String.join(" AND ", tests));
-    }
-    return options;
   }
 
   /** A hint must not fail a job. Lance throws, for one, on an index that has a moved row twice. */
@@ -206,15 +185,20 @@ public final class FilterScan {
             ? Projections.naming(open, names)
             : Projections.of(open, inputs, request.usesIndex());
     ScanOptions.Builder options =
-        options(slice, fragments, request, projection)
+        Scanners.options(table, projection, inputs, fragments)
+            .useScalarIndex(request.usesIndex())
             .withRowId(
                 identity.equals(Addresses.ROW_ID) || names.contains(Addresses.ROW_ID.name()));
+    List<String> tests = new ArrayList<>(Scanners.range(table, slice).stream().toList());
+    request.pushdowns().forEach(pushdown -> tests.add(pushdown.sql()));
+    if (!tests.isEmpty()) {
+      options.filter(String.join(" AND ", tests));
+    }
     long read = 0;
-    try (LanceScanner scanner = projection.dataset().newScan(options.build());
-        BatchReader batches = new BatchReader(scanner.scanBatches(), Native.allocator())) {
+    try (BatchReader batches = new BatchReader(projection.dataset(), options)) {
       while (batches.next()) {
         VectorSchemaRoot root = batches.root();
-        UInt8Vector identities = (UInt8Vector) root.getVector(identity.name());
+        UInt8Vector identities = batches.numbers(identity.name());
         try (BitVector passed = evaluate(batches)) {
           for (int row = 0; row < root.getRowCount(); row++) {
             if (!passed.isNull(row) && passed.get(row) == 1) {
@@ -239,41 +223,33 @@ public final class FilterScan {
       return (BitVector)
           filter.evaluate(vectors, root.getRowCount(), batch.dictionaries(), Native.allocator());
     } catch (InvalidInput e) {
-      failAtRow(batch, vectors);
+      failAtRow(batch);
       throw failure("", e);
     }
   }
 
   /** Finds the row of a batch on which the filter fails, to name it. */
-  private void failAtRow(BatchReader batch, List<FieldVector> vectors) throws IOException {
-    List<VectorReader> readers = new ArrayList<>();
-    for (int i = 0; i < vectors.size(); i++) {
-      readers.add(
-          VectorReader.of(filter.inputs().get(i).type(), vectors.get(i), batch.dictionaries()));
-    }
+  private void failAtRow(BatchReader batch) throws IOException {
+    VectorReader reader = batch.cells(filter.inputs());
     ByteWriter cells = new ByteWriter();
     int[] starts = new int[batch.root().getRowCount()];
     for (int row = 0; row < starts.length; row++) {
       starts[row] = cells.size();
-      for (VectorReader reader : readers) {
-        reader.write(row, cells);
-      }
+      reader.write(row, cells);
     }
-    UInt8Vector addresses = (UInt8Vector) batch.root().getVector(Addresses.ROW_ADDRESS.name());
+    UInt8Vector addresses = batch.numbers(Addresses.ROW_ADDRESS.name());
     Expressions.evaluateAll(
         filter,
         filter.inputs(),
         cells.array(),
         starts,
         starts.length,
-        (row, error) ->
-            failure(
-                " at row %s, which has %s"
-                    .formatted(
-                        Addresses.show(addresses.get(row)),
-                        RowKeys.show(
-                            filter.inputs(), new ByteReader().at(cells.array(), starts[row]))),
-                error));
+        (row, error) -> {
+          String address = Addresses.show(addresses.get(row));
+          String values =
+              RowKeys.show(filter.inputs(), new ByteReader().at(cells.array(), starts[row]));
+          return failure(" at row " + address + ", which has " + values, error);
+        });
   }
 
   private InvalidInput failure(String where, InvalidInput reason) {

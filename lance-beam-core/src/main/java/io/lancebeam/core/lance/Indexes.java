@@ -2,6 +2,7 @@ package io.lancebeam.core.lance;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.base.Enums;
 import com.google.common.collect.Iterables;
 import io.lancebeam.core.lance.workaround.IndexCoverage;
 import io.lancebeam.core.lance.workaround.ManifestFields;
@@ -14,7 +15,6 @@ import io.lancebeam.core.table.TableRef;
 import io.lancebeam.core.table.TableState;
 import io.lancebeam.core.types.FieldPath;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -42,6 +42,11 @@ public final class Indexes {
     return table.folder() + "/_indices/" + segment;
   }
 
+  /** The size of a segment's files. */
+  public static long bytes(TableRef table, UUID segment) {
+    return table.storage().list(folder(table, segment)).stream().mapToLong(FileInfo::size).sum();
+  }
+
   /** Lance's name for an index's type, in lower case. */
   public static String type(TableState table, String name) {
     TableState.Index first = table.segmentsOf(name).get(0);
@@ -63,34 +68,27 @@ public final class Indexes {
   /** The definition of an index, unless it is of a kind that cannot be built by fragment. */
   public static Optional<IndexDefinition> definition(TableState table, String name) {
     TableState.Index first = table.segmentsOf(name).get(0);
-    String type = type(table, name).toUpperCase(Locale.ROOT);
+    IndexKind kind =
+        Enums.getIfPresent(IndexKind.class, type(table, name).toUpperCase(Locale.ROOT)).orNull();
     // Lance fails to open an index whose settings it does not know.
-    if (!table.segmentsOf(name).stream().allMatch(TableState.Index::hasKnownSettings)
-        || Arrays.stream(IndexKind.values()).noneMatch(kind -> kind.name().equals(type))) {
+    if (kind == null
+        || first.fields().size() != 1
+        || !table.segmentsOf(name).stream().allMatch(TableState.Index::hasKnownSettings)) {
       return Optional.empty();
     }
-    Optional<FieldPath> field =
-        first.fields().size() == 1
-            ? table.fieldWithId(first.fields().iterator().next())
-            : Optional.empty();
     JsonNode statistics = first.isForSearch() ? statistics(table, name) : JSON.createObjectNode();
     JsonNode segment = statistics.path("indices").path(0);
-
-    return Arrays.stream(IndexKind.values())
-        .filter(
-            kind ->
-                kind.name().equals(type)
-                    && field.isPresent()
-                    && kind.refusal(field.get().field().type()).isEmpty()
-                    && kind.takes(segment.path("metric_type").asText("")))
-        .findFirst()
+    String metric = segment.path("metric_type").asText("");
+    return table
+        .fieldWithId(first.fields().iterator().next())
+        .filter(field -> kind.refusal(field.field().type()).isEmpty() && kind.takes(metric))
         .map(
-            kind ->
+            field ->
                 new IndexDefinition(
                     name,
-                    field.orElseThrow().toString(),
+                    field.toString(),
                     kind,
-                    segment.path("metric_type").asText(""),
+                    metric,
                     segment.path("num_partitions").asInt(),
                     segment.path("sub_index").path("num_sub_vectors").asInt(),
                     segment.path("sub_index").path("nbits").asInt(IndexDefinition.DEFAULT_BITS),
@@ -117,10 +115,8 @@ public final class Indexes {
             return build(table, table.dataset, index, model, fragments);
           }
           try (Dataset plain =
-              OpenTable.onManifest(
-                  snapshot.table(),
-                  CredentialFeed.open(snapshot.table()),
-                  ManifestFields.withoutRowIds(snapshot))) {
+              OpenTable.onManifest(snapshot.table(), ManifestFields.withoutRowIds(snapshot))) {
+
             return build(table, plain, index, model, fragments).withFormat(1);
           }
         });
@@ -134,11 +130,9 @@ public final class Indexes {
       List<Integer> fragments) {
     Snapshot snapshot = table.snapshot();
     IndexType type = IndexType.valueOf(index.type().name());
+    List<String> columns = List.of(quoted(table.state().field(index.column())));
     IndexOptions options =
-        IndexOptions.builder(
-                List.of(quoted(table.state().field(index.column()))),
-                type,
-                parameters(index, model))
+        IndexOptions.builder(columns, type, parameters(index, model))
             .withIndexName(index.name())
             .replace(true)
             .withFragmentIds(fragments)
@@ -170,7 +164,7 @@ public final class Indexes {
         fragments,
         built.indexDetails().orElseThrow(),
         built.indexVersion(),
-        ref.storage().list(folder(ref, built.uuid())).stream().mapToLong(FileInfo::size).sum());
+        bytes(ref, built.uuid()));
   }
 
   static String quoted(FieldPath field) {
@@ -197,24 +191,25 @@ public final class Indexes {
 
   /** Adds segments to a version's indexes, and removes others. */
   public static LanceOperation replace(TableState base, List<NewSegment> added, Set<UUID> removed) {
+    List<Index> gone =
+        base.indexes().stream()
+            .filter(index -> removed.contains(index.id()))
+            .map(Indexes::toLance)
+            .toList();
+    List<Index> fresh = added.stream().map(Indexes::toLance).toList();
     return new LanceOperation(
-            CreateIndex.builder()
-                .withNewIndices(added.stream().map(Indexes::toLance).toList())
-                .withRemovedIndices(
-                    base.indexes().stream()
-                        .filter(index -> removed.contains(index.id()))
-                        .map(
-                            index ->
-                                Index.builder()
-                                    .uuid(index.id())
-                                    .name(index.name())
-                                    .fields(List.copyOf(index.fields()))
-                                    .datasetVersion(index.version())
-                                    .fragments(List.copyOf(index.fragments().orElse(Set.of())))
-                                    .build())
-                        .toList())
-                .build())
+            CreateIndex.builder().withNewIndices(fresh).withRemovedIndices(gone).build())
         .with(IndexCoverage.removing(removed));
+  }
+
+  private static Index toLance(TableState.Index index) {
+    return Index.builder()
+        .uuid(index.id())
+        .name(index.name())
+        .fields(List.copyOf(index.fields()))
+        .datasetVersion(index.version())
+        .fragments(List.copyOf(index.fragments().orElse(Set.of())))
+        .build();
   }
 
   private static Index toLance(NewSegment segment) {

@@ -25,9 +25,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.arrow.util.AutoCloseables;
 import org.apache.arrow.vector.UInt8Vector;
-import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
-import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
 
 /**
@@ -93,25 +91,17 @@ public record KeyScan(
   }
 
   public RowCursor open() {
-    return new Cursor(this);
+    return new Cursor();
   }
 
-  private static final class Cursor implements RowCursor {
-    private final KeyScan scan;
-    private final OpenTable table;
-    private final Iterator<String> filters;
-    private @Nullable LanceScanner scanner;
+  private final class Cursor implements RowCursor {
+    private final OpenTable table = OpenTable.shared(snapshot);
+    private final Iterator<String> unread = filters.iterator();
     private @Nullable BatchReader batches;
     private @Nullable VectorReader keys;
     private @Nullable UInt8Vector addresses;
     private int rows;
     private int row;
-
-    Cursor(KeyScan scan) {
-      this.scan = scan;
-      this.table = OpenTable.shared(scan.snapshot());
-      this.filters = scan.filters().iterator();
-    }
 
     @Override
     public boolean next(ByteWriter out) {
@@ -128,46 +118,40 @@ public record KeyScan(
     private boolean nextBatch() throws Exception {
       while (batches == null || !batches.next()) {
         close();
-        if (!filters.hasNext()) {
+        if (!unread.hasNext()) {
           return false;
         }
-        scanner =
-            table.dataset.newScan(
-                new ScanOptions.Builder()
-                    .fragmentIds(scan.fragments())
-                    .columns(List.of(scan.key().name()))
-                    .withRowAddress(true)
-                    .filter(filters.next())
-                    .useScalarIndex(scan.usesIndex())
-                    .batchSize(32_768)
-                    .batchReadahead(2)
-                    .build());
-        batches = new BatchReader(scanner.scanBatches(), Native.allocator());
+        ScanOptions.Builder options =
+            new ScanOptions.Builder()
+                .fragmentIds(fragments)
+                .columns(List.of(key.name()))
+                .withRowAddress(true)
+                .filter(unread.next())
+                .useScalarIndex(usesIndex)
+                .batchSize(32_768)
+                .batchReadahead(2);
+        batches = new BatchReader(table.dataset, options);
       }
-      VectorSchemaRoot root = batches.root();
-      keys =
-          VectorReader.of(
-              scan.key().type(), root.getVector(scan.key().name()), batches.dictionaries());
-      addresses = (UInt8Vector) root.getVector(Addresses.ROW_ADDRESS.name());
-      rows = root.getRowCount();
+      keys = batches.cells(key);
+      addresses = batches.numbers(Addresses.ROW_ADDRESS.name());
+      rows = batches.root().getRowCount();
       row = 0;
       return true;
     }
 
     @Override
     public String position() {
-      return "the keys of " + scan.snapshot().table();
+      return "the keys of " + snapshot.table();
     }
 
     @Override
     public void close() {
       table.call(
           () -> {
-            AutoCloseables.close(batches, scanner);
+            AutoCloseables.close(batches);
             return this;
           });
       batches = null;
-      scanner = null;
     }
   }
 }

@@ -1,7 +1,6 @@
 package io.lancebeam.core.lance;
 
 import io.lancebeam.core.lance.workaround.IndexCoverage;
-import io.lancebeam.core.lance.workaround.ManifestFields;
 import io.lancebeam.core.table.Format;
 import io.lancebeam.core.table.Snapshot;
 import io.lancebeam.core.table.TableState;
@@ -9,7 +8,7 @@ import io.lancebeam.core.types.Column;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.lance.operation.Operation;
 
 /** One of Lance's operations, good for one attempt: committing it twice aborts the JVM. */
@@ -19,7 +18,7 @@ public final class LanceOperation {
   /** What only an operation that makes a table, or replaces it, sets. */
   record Layout(Format format, boolean stableRowIds) {}
 
-  Optional<Layout> layout = Optional.empty();
+  @Nullable Layout layout;
 
   /** Whether the name of one of the base's columns goes to another column, or to another type. */
   boolean reusesNames;
@@ -32,14 +31,14 @@ public final class LanceOperation {
   /** Entries to set in the table metadata. */
   final Map<String, String> metadata = new HashMap<>();
 
-  private Optional<Snapshot> restored = Optional.empty();
+  private @Nullable Snapshot restored;
 
   LanceOperation(Operation operation) {
     this.operation = operation;
   }
 
   LanceOperation with(Layout value) {
-    layout = Optional.of(value);
+    layout = value;
     return this;
   }
 
@@ -55,9 +54,7 @@ public final class LanceOperation {
 
   /** Has the commit add columns, with the ids of {@link Schemas#added}. */
   public LanceOperation addingColumns(TableState base, List<Column> columns) {
-    addedFields =
-        ManifestFields.numberedFrom(
-            Schemas.manifestOf(columns, base.format()), ChangedSchema.nextFieldId(base));
+    addedFields = Schemas.addedFields(base, columns);
     return this;
   }
 
@@ -68,12 +65,12 @@ public final class LanceOperation {
   }
 
   LanceOperation restoring(Snapshot version) {
-    restored = Optional.of(version);
+    restored = version;
     return this;
   }
 
   /** The version that the new one derives from: the one that is restored, or else the base. */
   public Snapshot origin(Snapshot base) {
-    return restored.orElse(base);
+    return restored == null ? base : restored;
   }
 }

@@ -1,5 +1,7 @@
 package io.lancebeam.core.lance;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.StorageFailure;
 import io.lancebeam.core.storage.Storage;
@@ -10,7 +12,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import org.lance.namespace.LanceNamespace;
 import org.lance.namespace.errors.TableNotFoundException;
 import org.lance.namespace.model.CreateTableVersionRequest;
@@ -25,87 +26,60 @@ import org.lance.namespace.model.TableVersion;
 public final class Namespaces {
   private static final String STORAGE_PREFIX = "storage.";
 
-  /** What a namespace says of a table. */
-  private record Entry(
-      String location, @Nullable Boolean managed, @Nullable Map<String, String> options) {}
-
   private Namespaces() {}
 
   /**
-   * The main branch of a table that the namespace knows.
+   * The main branch of a table, if the namespace knows it.
    *
    * @param given the user's storage options, which override the namespace's
    */
-  public static TableRef describe(NamespaceTable table, Storage given) {
-    return describeIfKnown(table, given)
-        .orElseThrow(() -> Errors.invalid("There is no table %s. Check its name.", table));
+  public static Optional<TableRef> find(NamespaceTable table, Storage given) {
+    return describe(table).map(found -> located(table, given, found));
   }
 
-  public static Optional<TableRef> describeIfKnown(NamespaceTable table, Storage given) {
-    return find(table).map(entry -> located(table, given, entry));
-  }
-
-  /** As {@link #describe}, but declares a table that is missing. */
-  public static TableRef describeOrDeclare(NamespaceTable table, Storage given) {
-    return located(table, given, find(table).orElseGet(() -> declare(table)));
-  }
-
-  private static Optional<Entry> find(NamespaceTable table) {
-    return call(
-        "look up",
-        table,
-        namespace -> {
-          try {
-            DescribeTableResponse found =
-                namespace.describeTable(
-                    new DescribeTableRequest().id(table.id()).vendCredentials(true));
-            return Optional.of(
-                new Entry(
-                    found.getLocation(), found.getManagedVersioning(), found.getStorageOptions()));
-          } catch (TableNotFoundException missing) {
-            return Optional.empty();
-          }
-        });
-  }
-
-  private static Entry declare(NamespaceTable table) {
+  /** Declares a table that the namespace does not know, and returns its main branch. */
+  public static TableRef declare(NamespaceTable table, Storage given) {
+    DeclareTableRequest request = new DeclareTableRequest().id(table.id()).vendCredentials(true);
     DeclareTableResponse made =
-        call(
-            "declare",
-            table,
-            namespace ->
-                namespace.declareTable(
-                    new DeclareTableRequest().id(table.id()).vendCredentials(true)));
-    return new Entry(made.getLocation(), made.getManagedVersioning(), made.getStorageOptions());
+        call("declare", table, namespace -> namespace.declareTable(request));
+    return located(
+        table,
+        given,
+        new DescribeTableResponse()
+            .location(made.getLocation())
+            .managedVersioning(made.getManagedVersioning())
+            .storageOptions(made.getStorageOptions()));
+  }
+
+  private static Optional<DescribeTableResponse> describe(NamespaceTable table) {
+    DescribeTableRequest request = new DescribeTableRequest().id(table.id()).vendCredentials(true);
+    return lookUp("look up", table, namespace -> Optional.of(namespace.describeTable(request)));
   }
 
   /** The storage options that the namespace gives for the table now. */
   static Map<String, String> storageOptions(NamespaceTable table) {
-    return storageOptions(
-        table,
-        find(table)
-            .orElseThrow(
-                () ->
-                    Errors.invalid(
-                        "The table %s is gone, so its credentials cannot be renewed.", table)));
+    return describe(table)
+        .map(found -> storageOptions(table, found))
+        .orElseThrow(
+            () ->
+                Errors.invalid(
+                    "The table %s is gone, so its credentials cannot be renewed.", table));
   }
 
-  private static Map<String, String> storageOptions(NamespaceTable table, Entry entry) {
+  private static Map<String, String> storageOptions(
+      NamespaceTable table, DescribeTableResponse entry) {
     Map<String, String> options = new HashMap<>();
-    table
-        .properties()
-        .current()
-        .forEach(
-            (key, value) -> {
-              if (key.startsWith(STORAGE_PREFIX)) {
-                options.put(key.substring(STORAGE_PREFIX.length()), value);
-              }
-            });
-    options.putAll(Objects.requireNonNullElse(entry.options(), Map.of()));
+    for (Map.Entry<String, String> property : table.properties().current().entrySet()) {
+      if (property.getKey().startsWith(STORAGE_PREFIX)) {
+        options.put(property.getKey().substring(STORAGE_PREFIX.length()), property.getValue());
+      }
+    }
+    options.putAll(Objects.requireNonNullElse(entry.getStorageOptions(), Map.of()));
     return options;
   }
 
-  private static TableRef located(NamespaceTable table, Storage given, Entry entry) {
+  private static TableRef located(
+      NamespaceTable table, Storage given, DescribeTableResponse entry) {
     Map<String, String> options = storageOptions(table, entry);
     Storage storage;
     // Each worker asks for such credentials itself, so that they do not travel with the pipeline.
@@ -116,31 +90,20 @@ public final class Namespaces {
       options.putAll(given.options());
       storage = new Storage(options);
     }
-    return new TableRef(
-        Storage.tableFolder(Storage.normalize(entry.location())),
-        "",
-        storage,
-        Boolean.TRUE.equals(entry.managed()) ? table : null);
+    String folder = Storage.tableFolder(Storage.normalize(requireNonNull(entry.getLocation())));
+    boolean managed = Boolean.TRUE.equals(entry.getManagedVersioning());
+    return new TableRef(folder, "", storage, managed ? table : null);
   }
 
   /** The newest version that the namespace has on record, if it has any. */
   static Optional<Long> newestVersion(NamespaceTable table) {
-    return call(
-        "list the versions of",
-        table,
-        namespace -> {
-          try {
-            return namespace
-                .listTableVersions(
-                    new ListTableVersionsRequest().id(table.id()).descending(true).limit(1))
-                .getVersions()
-                .stream()
-                .map(TableVersion::getVersion)
-                .findFirst();
-          } catch (TableNotFoundException dropped) {
-            return Optional.empty();
-          }
-        });
+    ListTableVersionsRequest request =
+        new ListTableVersionsRequest().id(table.id()).descending(true).limit(1);
+    return lookUp(
+            "list the versions of",
+            table,
+            namespace -> namespace.listTableVersions(request).getVersions().stream().findFirst())
+        .map(TableVersion::getVersion);
   }
 
   /** Has the namespace publish a staged manifest. False if it has that version already. */
@@ -155,6 +118,21 @@ public final class Namespaces {
       }
       throw e;
     }
+  }
+
+  /** The answer to a question, which has none if the namespace does not know the table. */
+  private static <T> Optional<T> lookUp(
+      String verb, NamespaceTable table, Function<LanceNamespace, Optional<T>> question) {
+    return call(
+        verb,
+        table,
+        namespace -> {
+          try {
+            return question.apply(namespace);
+          } catch (TableNotFoundException missing) {
+            return Optional.empty();
+          }
+        });
   }
 
   private static <T> T call(String verb, NamespaceTable table, Function<LanceNamespace, T> call) {

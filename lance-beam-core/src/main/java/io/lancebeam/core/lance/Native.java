@@ -2,6 +2,7 @@ package io.lancebeam.core.lance;
 
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.storage.Storage;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -20,12 +21,10 @@ public final class Native {
   /** The allocator for all Arrow memory. It lives as long as the JVM. */
   public static synchronized BufferAllocator allocator() {
     if (allocator == null) {
-      Environment.current()
-          .problem()
-          .ifPresent(
-              problem -> {
-                throw new IllegalStateException(problem);
-              });
+      Optional<String> problem = Environment.current().problem();
+      if (problem.isPresent()) {
+        throw new IllegalStateException(problem.get());
+      }
       loadLibraries();
       allocator = new RootAllocator();
     }

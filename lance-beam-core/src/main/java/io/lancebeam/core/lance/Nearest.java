@@ -10,30 +10,21 @@ import org.lance.ipc.Query;
 import org.lance.ipc.ScanOptions;
 
 /** Ranks rows by the distance of their vectors from one. */
-public final class Nearest extends Search.Query {
-  private static final long serialVersionUID = 1L;
+@SuppressWarnings("ArrayRecordComponent") // Queries are never compared.
+public record Nearest(String column, float[] vector) implements Search.Query {
 
   /** As many as LanceDB searches by default. */
   private static final int MIN_PARTITIONS = 20;
 
-  private final String column;
-  private final float[] vector;
-
-  public Nearest(String column, float[] vector) {
+  public Nearest {
     Errors.require(
         Floats.asList(vector).stream().allMatch(Float::isFinite),
         "The vector to search for holds NaN or an infinity. Give finite values.");
-    this.column = column;
-    this.vector = vector.clone();
+    vector = vector.clone();
   }
 
   @Override
-  public String column() {
-    return column;
-  }
-
-  @Override
-  void check(TableState table) {
+  public void check(TableState table) {
     Type type = table.column(column).column().type();
     Errors.require(
         IndexKind.IVF_FLAT.refusal(type).isEmpty() && type.size() == vector.length,
@@ -45,7 +36,7 @@ public final class Nearest extends Search.Query {
   }
 
   @Override
-  String rank(ScanOptions.Builder options, TableState table, int rows) {
+  public String rank(ScanOptions.Builder options, TableState table, int rows) {
     options.nearest(
         new Query.Builder()
             .setColumn(Indexes.quoted(table.field(column)))

@@ -1,11 +1,13 @@
 package io.lancebeam.core.lance;
 
 import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.CacheLoader;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.InvalidInput;
 import io.lancebeam.core.StorageFailure;
+import io.lancebeam.core.lance.workaround.DictionarySchema;
 import io.lancebeam.core.lance.workaround.FieldSizes;
 import io.lancebeam.core.lance.workaround.FileContents;
 import io.lancebeam.core.lance.workaround.ManifestFields;
@@ -17,7 +19,6 @@ import io.lancebeam.core.table.Format;
 import io.lancebeam.core.table.FragmentState;
 import io.lancebeam.core.table.NewFile;
 import io.lancebeam.core.table.Snapshot;
-import io.lancebeam.core.table.TableColumn;
 import io.lancebeam.core.table.TableRef;
 import io.lancebeam.core.table.TableState;
 import io.lancebeam.core.types.Column;
@@ -26,7 +27,6 @@ import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,18 +41,13 @@ import org.lance.OpenDatasetBuilder;
 import org.lance.ReadOptions;
 import org.lance.Tag;
 import org.lance.Version;
-import org.lance.index.Index;
 
 /** An open version of a table. */
 public final class OpenTable implements AutoCloseable {
   private static final Cleaner CLEANER = Cleaner.create();
 
   /** The cleaner closes an evicted handle, once the scans that still use it have ended. */
-  private static final LoadingCache<Snapshot, OpenTable> SHARED =
-      Caffeine.newBuilder()
-          .maximumSize(8)
-          .expireAfterAccess(Duration.ofMinutes(5))
-          .build(OpenTable::reopen);
+  private static final LoadingCache<Snapshot, OpenTable> SHARED = recentlyUsed(OpenTable::reopen);
 
   /** Lance would retry a failing request for minutes; the commit loop has retries of its own. */
   private static final Map<String, String> IMPATIENT = Map.of("client_retry_timeout", "10");
@@ -74,6 +69,14 @@ public final class OpenTable implements AutoCloseable {
     this.closer = CLEANER.register(this, dataset::close);
     Version version = dataset.getVersion();
     this.snapshot = new Snapshot(table, version.getId(), version.getDataTime().toInstant());
+  }
+
+  /** A cache for what the tasks of a job share, and what is too large to keep for long. */
+  static <K, V> LoadingCache<K, V> recentlyUsed(CacheLoader<K, V> loader) {
+    return Caffeine.newBuilder()
+        .maximumSize(8)
+        .expireAfterAccess(Duration.ofMinutes(5))
+        .build(loader);
   }
 
   /** A fresh handle on the newest version, unless there is no table. */
@@ -110,13 +113,13 @@ public final class OpenTable implements AutoCloseable {
     if (managed.isEmpty()) {
       return open(table, read);
     }
-    return Optional.of(
-        open(table, read.setVersion(managed.get()))
-            .orElseThrow(
-                () ->
-                    Errors.storage(
-                        "The namespace lists version %d of %s, but its manifest is not in the table's _versions folder."
-                            .formatted(managed.get(), table))));
+    Optional<OpenTable> found = open(table, read.setVersion(managed.get()));
+    if (found.isEmpty()) {
+      throw Errors.storage(
+          "The namespace lists version %d of %s, but its manifest is not in the table's _versions folder."
+              .formatted(managed.get(), table));
+    }
+    return found;
   }
 
   /** The newest version, which is absent if there is no table. */
@@ -144,6 +147,26 @@ public final class OpenTable implements AutoCloseable {
         new ReadOptions.Builder().setStorageOptions(table.storage().current()).setVersion(version));
   }
 
+  /** What a version holds, unless it has been removed. Version 0 is the absent table. */
+  public static Optional<TableState> stateOf(TableRef table, long version) {
+    return version == 0
+        ? Optional.of(TableState.absent(table))
+        : at(table, version).map(OpenTable::readAndClose);
+  }
+
+  /** What a version of this table holds, unless it has been removed. */
+  public Optional<TableState> stateAt(long version) {
+    return version == snapshot.version()
+        ? Optional.of(state())
+        : checkout(version).map(OpenTable::readAndClose);
+  }
+
+  private static TableState readAndClose(OpenTable table) {
+    try (table) {
+      return table.state();
+    }
+  }
+
   /** Whether a version's number now belongs to a table that was made in its place. */
   public static boolean wasReplaced(Snapshot snapshot) {
     return Manifests.snapshot(snapshot.table(), snapshot.version())
@@ -159,13 +182,8 @@ public final class OpenTable implements AutoCloseable {
       options.setBlockSize(32 << 10);
     }
     try {
-      return Optional.of(
-          new OpenTable(
-              table,
-              CredentialFeed.open(table)
-                  .allocator(allocator)
-                  .readOptions(options.build())
-                  .build()));
+      OpenDatasetBuilder handle = CredentialFeed.open(table).allocator(allocator);
+      return Optional.of(new OpenTable(table, handle.readOptions(options.build()).build()));
     } catch (Exception e) { // Lance throws IOException without declaring it.
       // Lance refuses a reader flag that it does not know, in words that blame the storage.
       if (e.toString().contains("cannot be read by this version of Lance")) {
@@ -182,17 +200,18 @@ public final class OpenTable implements AutoCloseable {
   }
 
   /** A fresh handle on an edited manifest, which the caller closes. */
+  static Dataset onManifest(TableRef table, byte[] manifest) {
+    return onManifest(table, CredentialFeed.open(table), manifest);
+  }
+
   static Dataset onManifest(TableRef table, OpenDatasetBuilder located, byte[] manifest) {
-    return located
-        .allocator(Native.allocator())
-        .readOptions(
-            new ReadOptions.Builder()
-                .setStorageOptions(table.storage().current())
-                .setMetadataCacheSizeBytes(64 << 20)
-                .setSerializedManifest(
-                    ByteBuffer.allocateDirect(manifest.length).put(manifest).flip())
-                .build())
-        .build();
+    ReadOptions options =
+        new ReadOptions.Builder()
+            .setStorageOptions(table.storage().current())
+            .setMetadataCacheSizeBytes(64 << 20)
+            .setSerializedManifest(ByteBuffer.allocateDirect(manifest.length).put(manifest).flip())
+            .build();
+    return located.allocator(Native.allocator()).readOptions(options).build();
   }
 
   /**
@@ -211,33 +230,13 @@ public final class OpenTable implements AutoCloseable {
             : file.renumbered(Schemas.places(columns, held, format)::indexOf);
     byte[] fields = ManifestFields.numberedFrom(Schemas.manifestOf(held, format), 0);
     OpenTable opened =
-        new OpenTable(
-            table,
-            onManifest(table, CredentialFeed.open(table), FileContents.manifestOf(own, fields)));
-    List<TableColumn.Ids> ids = ManifestFields.ids(fields);
-    Map<String, TableColumn> byName = new LinkedHashMap<>();
-    held.forEach(
-        column -> byName.put(column.name(), new TableColumn(column, ids.get(byName.size()))));
-    FragmentState fragment =
-        new FragmentState(
-            0,
-            file.rows(),
-            file.rows(),
-            "",
-            List.of(new FragmentState.File(file.name(), Set.copyOf(own.fields()), file.bytes())));
+        new OpenTable(table, onManifest(table, FileContents.manifestOf(own, fields)));
+    FragmentState.File only =
+        new FragmentState.File(file.name(), Set.copyOf(own.fields()), file.bytes());
+    FragmentState fragment = new FragmentState(0, file.rows(), file.rows(), "", List.of(only));
     opened.isNewFile = true;
     opened.state =
-        new TableState(
-            pin,
-            format,
-            false,
-            byName,
-            List.of(),
-            Map.of(0, fragment),
-            List.of(),
-            Map.of(),
-            Map.of(),
-            Map.of());
+        TableState.of(pin, format, Map.of(0, fragment)).adding(Schemas.withIds(held, fields));
     return opened;
   }
 
@@ -332,12 +331,9 @@ public final class OpenTable implements AutoCloseable {
     return call(() -> ids.stream().map(dataset::getFragment).map(Fragment::metadata).toList());
   }
 
-  Schemas.Current fields() {
+  /** Its schema, in which each field carries its id. */
+  DictionarySchema schema() {
     return call(() -> Schemas.of(dataset, snapshot));
-  }
-
-  List<Index> indexes() {
-    return call(dataset::getIndexes);
   }
 
   /** Reads from the handle, which stays open meanwhile. */
@@ -359,18 +355,17 @@ public final class OpenTable implements AutoCloseable {
       return failure;
     }
     try {
-      RuntimeException explained =
-          FileContents.damage(state == null ? snapshot : state.snapshot())
-              .<RuntimeException>map(
-                  damage ->
-                      Errors.storage(
-                          "Cannot read version %d of %s: %s. Put the file back from a backup, or restore a version that does not need it."
-                              .formatted(snapshot.version(), table, damage)))
-              .orElse(failure);
-      return explained == failure ? failure : (RuntimeException) explained.initCause(failure);
+      Optional<String> damage = FileContents.damage(state == null ? snapshot : state.snapshot());
+      if (damage.isPresent()) {
+        String message =
+            "Cannot read version %d of %s: %s. Put the file back from a backup, or restore a version that does not need it."
+                .formatted(snapshot.version(), table, damage.get());
+        return (RuntimeException) Errors.storage(message).initCause(failure);
+      }
     } catch (InvalidInput | StorageFailure unreachable) {
-      return failure;
+      // The store cannot tell more, so the first failure stands.
     }
+    return failure;
   }
 
   @Override

@@ -1,8 +1,9 @@
 package io.lancebeam.core.lance;
 
-import io.lancebeam.core.lance.Schemas.Numbered;
+import com.google.common.primitives.Longs;
 import io.lancebeam.core.lance.workaround.DictionarySchema;
 import io.lancebeam.core.lance.workaround.IndexCoverage;
+import io.lancebeam.core.lance.workaround.RowVersions;
 import io.lancebeam.core.table.Deletion;
 import io.lancebeam.core.table.Format;
 import io.lancebeam.core.table.NewFile;
@@ -17,8 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +28,6 @@ import org.lance.fragment.DataFile;
 import org.lance.fragment.DeletionFile;
 import org.lance.fragment.DeletionFileType;
 import org.lance.fragment.RowIdMeta;
-import org.lance.fragment.VersionMeta;
 import org.lance.operation.Overwrite;
 import org.lance.operation.Update;
 import org.lance.operation.UpdateConfig;
@@ -46,16 +46,15 @@ public final class Operations {
       Format format,
       boolean stableRowIds,
       List<NewFile> files) {
-    List<Numbered> fields = Schemas.number(columns, format, 0);
+    List<Field> fields = Schemas.number(columns, format, 0);
+    List<FragmentMetadata> fragments =
+        newFragments(files, NewFile.NEW_FRAGMENT, ids(fields), Map.of());
+    Set<UUID> segments =
+        base.indexes().stream().map(TableState.Index::id).collect(Collectors.toSet());
     return new LanceOperation(
-            Overwrite.builder()
-                .schema(schema(fields, metadata))
-                .fragments(newFragments(files, NewFile.NEW_FRAGMENT, ids(fields), Map.of()))
-                .build())
+            Overwrite.builder().schema(new Schema(fields, metadata)).fragments(fragments).build())
         .with(new LanceOperation.Layout(format, stableRowIds))
-        .with(
-            IndexCoverage.removing(
-                base.indexes().stream().map(TableState.Index::id).collect(Collectors.toSet())))
+        .with(IndexCoverage.removing(segments))
         .reusingNames(true);
   }
 
@@ -90,42 +89,33 @@ public final class Operations {
       if (deletion != null && deletion.rows() == fragment.getPhysicalRows()) {
         removed.add((long) fragment.getId());
       } else if (file != null || deletion != null) {
-        updated.add(withDeletion(withFile(fragment, file, ids, fields, Set.of(), base), deletion));
+        List<DataFile> after = filesAfter(fragment, file, ids, fields, Set.of());
+        updated.add(edited(base, fragment, after, file != null, deletion));
       }
     }
-    List<FragmentMetadata> added =
-        Stream.concat(
-                newFragments(
-                    written.files(), NewFile.MOVED_ROWS, base.fieldIds(base.columns()), deletions)
-                    .stream(),
-                newFragments(
-                    written.files(), NewFile.NEW_FRAGMENT, base.fieldIds(inserted), Map.of())
-                    .stream())
-            .toList();
+    List<FragmentMetadata> added = new ArrayList<>();
+    added.addAll(
+        newFragments(
+            written.files(), NewFile.MOVED_ROWS, base.fieldIds(base.columns()), deletions));
+    added.addAll(
+        newFragments(written.files(), NewFile.NEW_FRAGMENT, base.fieldIds(inserted), Map.of()));
+    Update.UpdateMode mode =
+        written.movesRows() ? Update.UpdateMode.RewriteRows : Update.UpdateMode.RewriteColumns;
+    Map<String, Set<Integer>> moved =
+        written.files().stream()
+            .filter(file -> file.fragment() == NewFile.MOVED_ROWS)
+            .collect(Collectors.toMap(NewFile::name, file -> Set.of((int) file.order())));
     return new LanceOperation(
             Update.builder()
                 .removedFragmentIds(removed)
                 .updatedFragments(updated)
                 .newFragments(added)
                 // Another writer that builds an index meanwhile learns from these what has changed.
-                .fieldsModified(
-                    fieldsWritten(base, columns, written.files()).stream()
-                        .mapToLong(id -> id)
-                        .toArray())
-                .fieldsForPreservingFragBitmap(ids.stream().mapToLong(id -> id).toArray())
-                .updateMode(
-                    Optional.of(
-                        written.movesRows()
-                            ? Update.UpdateMode.RewriteRows
-                            : Update.UpdateMode.RewriteColumns))
+                .fieldsModified(Longs.toArray(fieldsWritten(base, columns, written.files())))
+                .fieldsForPreservingFragBitmap(Longs.toArray(ids))
+                .updateMode(Optional.of(mode))
                 .build())
-        .with(
-            new IndexCoverage(
-                Set.of(),
-                written.files().stream()
-                    .filter(file -> file.fragment() == NewFile.MOVED_ROWS)
-                    .collect(Collectors.toMap(NewFile::name, file -> Set.of((int) file.order()))),
-                Set.copyOf(ids)));
+        .with(new IndexCoverage(Set.of(), moved, Set.copyOf(ids)));
   }
 
   /**
@@ -148,32 +138,25 @@ public final class Operations {
     return new FieldIds(
         names.isEmpty()
             ? List.of()
-            : OpenTable.shared(base.snapshot()).fields().fields().stream()
-                .map(Numbered::field)
+            : OpenTable.shared(base.snapshot()).schema().schema().getFields().stream()
                 .filter(field -> names.contains(field.getName()))
                 .toList());
   }
 
   /** Changes the schema, and gives fragments the files of the columns that the change writes. */
   public static LanceOperation merge(TableState base, SchemaChange change, List<NewFile> files) {
-    Schemas.Current current = OpenTable.shared(base.snapshot()).fields();
-    ChangedSchema after =
-        ChangedSchema.of(base, current.fields().stream().map(Numbered::field).toList(), change);
+    OpenTable table = OpenTable.shared(base.snapshot());
+    DictionarySchema current = table.schema();
+    ChangedSchema after = ChangedSchema.of(base, current.schema().getFields(), change);
     Map<Integer, NewFile> byFragment = byFragment(files);
-    List<Integer> ids = after.written().stream().flatMap(Schemas::idsOf).toList();
+    List<Integer> ids = ids(after.written());
     FieldIds fields = new FieldIds(after.fields());
-    List<FragmentMetadata> fragments =
-        OpenTable.shared(base.snapshot()).fragments().stream()
-            .map(
-                fragment ->
-                    withFile(
-                        fragment,
-                        byFragment.get(fragment.getId()),
-                        ids,
-                        fields,
-                        after.retired(),
-                        base))
-            .toList();
+    List<FragmentMetadata> fragments = new ArrayList<>();
+    for (FragmentMetadata fragment : table.fragments()) {
+      NewFile file = byFragment.get(fragment.getId());
+      List<DataFile> kept = filesAfter(fragment, file, ids, fields, after.retired());
+      fragments.add(edited(base, fragment, kept, file != null, null));
+    }
     Schema schema = new Schema(after.fields(), change.constraints().applyTo(base.schemaMetadata()));
     return new LanceOperation(new DictionarySchema(schema, current.dictionaries()).merge(fragments))
         .reusingNames(
@@ -184,42 +167,56 @@ public final class Operations {
   }
 
   /**
-   * The fragment with a file in place of those that held its fields.
+   * A fragment's files, with a new one in place of those that held its fields.
    *
    * @param dropped ids that no file serves any more
    */
-  private static FragmentMetadata withFile(
+  private static List<DataFile> filesAfter(
       FragmentMetadata fragment,
       @Nullable NewFile file,
       List<Integer> ids,
       FieldIds fields,
-      Set<Integer> dropped,
-      TableState base) {
+      Set<Integer> dropped) {
     Set<Integer> retired = new HashSet<>(dropped);
     if (file != null) {
       retired.addAll(fields.heldBy(file.fields().stream().map(ids::get)));
     }
     List<DataFile> files = new ArrayList<>();
     fragment.getFiles().forEach(old -> without(old, fields, retired).ifPresent(files::add));
-    VersionMeta updatedAt = fragment.getLastUpdatedAtVersionMeta();
+
     if (file != null) {
       if (file.rows() != fragment.getPhysicalRows()) {
         throw new IllegalStateException(file + " does not cover " + fragment);
       }
       without(dataFile(file, ids), fields, dropped).ifPresent(files::add);
-      updatedAt =
-          base.stableRowIds()
-              ? RowVersions.allAt(base.snapshot().version() + 1, file.rows())
-              : updatedAt;
     }
+    return files;
+  }
+
+  /**
+   * The fragment as the version after the base has it.
+   *
+   * @param rewritten whether its rows get new values
+   */
+  static FragmentMetadata edited(
+      TableState base,
+      FragmentMetadata fragment,
+      List<DataFile> files,
+      boolean rewritten,
+      @Nullable Deletion deletion) {
     return new FragmentMetadata(
         fragment.getId(),
         files,
         fragment.getPhysicalRows(),
-        fragment.getDeletionFile(),
+        deletion == null
+            ? fragment.getDeletionFile()
+            : new DeletionFile(
+                deletion.id(), deletion.version(), deletion.rows(), DeletionFileType.BITMAP, null),
         fragment.getRowIdMeta(),
         fragment.getCreatedAtVersionMeta(),
-        updatedAt);
+        rewritten && base.stableRowIds()
+            ? RowVersions.allAt(base.snapshot().version() + 1, fragment.getPhysicalRows())
+            : fragment.getLastUpdatedAtVersionMeta());
   }
 
   private static Optional<DataFile> without(DataFile file, FieldIds fields, Set<Integer> retired) {
@@ -235,21 +232,6 @@ public final class Operations {
         file.getFileMinorVersion(),
         file.getFileSizeBytes(),
         file.getBaseId().orElse(null));
-  }
-
-  private static FragmentMetadata withDeletion(
-      FragmentMetadata fragment, @Nullable Deletion deletion) {
-    return deletion == null
-        ? fragment
-        : new FragmentMetadata(
-            fragment.getId(),
-            fragment.getFiles(),
-            fragment.getPhysicalRows(),
-            new DeletionFile(
-                deletion.id(), deletion.version(), deletion.rows(), DeletionFileType.BITMAP, null),
-            fragment.getRowIdMeta(),
-            fragment.getCreatedAtVersionMeta(),
-            fragment.getLastUpdatedAtVersionMeta());
   }
 
   /**
@@ -291,11 +273,7 @@ public final class Operations {
         .collect(Collectors.toMap(NewFile::fragment, file -> file));
   }
 
-  private static List<Integer> ids(List<Numbered> fields) {
-    return fields.stream().flatMap(field -> field.ids().stream()).toList();
-  }
-
-  private static Schema schema(List<Numbered> fields, Map<String, String> metadata) {
-    return new Schema(fields.stream().map(Numbered::field).toList(), metadata);
+  private static List<Integer> ids(List<Field> fields) {
+    return fields.stream().flatMap(Schemas::idsOf).toList();
   }
 }

@@ -1,23 +1,18 @@
 package io.lancebeam.core.lance;
 
-import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.lancebeam.core.lance.workaround.ManifestFields;
 import io.lancebeam.core.table.Addresses;
 import io.lancebeam.core.table.Scan;
 import io.lancebeam.core.table.Snapshot;
-import io.lancebeam.core.table.TableRef;
 import io.lancebeam.core.table.TableState;
 import io.lancebeam.core.types.Column;
 import java.lang.ref.Cleaner;
-import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.lance.Dataset;
-import org.lance.ReadOptions;
 
 /**
  * Chooses how a scan gets just its columns.
@@ -36,10 +31,7 @@ final class Projections {
 
   /** The cleaner closes an evicted handle, once the scans that still use it have ended. */
   private static final LoadingCache<Key, Projection> NARROWED =
-      Caffeine.newBuilder()
-          .maximumSize(8)
-          .expireAfterAccess(Duration.ofMinutes(5))
-          .build(Projections::narrow);
+      OpenTable.recentlyUsed(Projections::narrow);
 
   private record Key(Snapshot snapshot, Set<Integer> fieldIds) {}
 
@@ -100,16 +92,9 @@ final class Projections {
   }
 
   private static Projection narrow(Key key) {
-    TableRef table = key.snapshot().table();
+
     byte[] manifest = ManifestFields.withOnly(key.snapshot(), key.fieldIds());
-    ReadOptions options =
-        new ReadOptions.Builder()
-            .setStorageOptions(table.storage().current())
-            .setMetadataCacheSizeBytes(64 << 20)
-            .setSerializedManifest(ByteBuffer.allocateDirect(manifest.length).put(manifest).flip())
-            .build();
-    Dataset dataset =
-        CredentialFeed.open(table).allocator(Native.allocator()).readOptions(options).build();
+    Dataset dataset = OpenTable.onManifest(key.snapshot().table(), manifest);
     Projection projection = new Projection(dataset, Optional.empty());
     CLEANER.register(projection, dataset::close);
     return projection;

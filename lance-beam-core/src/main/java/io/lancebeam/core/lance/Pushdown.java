@@ -35,15 +35,14 @@ record Pushdown(String sql, List<String> columns) {
   /** The filter for a hint, unless Lance cannot be trusted with it. */
   static Optional<Pushdown> of(Hint hint, TableState table) {
     List<Hint.Field> fields = fields(hint).toList();
-    return table.format().isLegacy()
-            || fields.isEmpty()
-            || fields.size() > MAX_TESTS
-            || !fields.stream().allMatch(field -> suits(field, table))
-        ? Optional.empty()
-        : print(hint)
-            .map(
-                sql ->
-                    new Pushdown(sql, fields.stream().map(field -> field.names().get(0)).toList()));
+    if (table.format().isLegacy()
+        || fields.isEmpty()
+        || fields.size() > MAX_TESTS
+        || !fields.stream().allMatch(field -> suits(field, table))) {
+      return Optional.empty();
+    }
+    List<String> columns = fields.stream().map(field -> field.names().get(0)).toList();
+    return print(hint).map(sql -> new Pushdown(sql, columns));
   }
 
   private static Stream<Hint.Field> fields(Hint hint) {

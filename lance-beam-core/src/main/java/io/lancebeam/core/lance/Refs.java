@@ -1,64 +1,22 @@
 package io.lancebeam.core.lance;
 
 import io.lancebeam.core.lance.workaround.StagedManifest;
-import io.lancebeam.core.storage.Storage;
 import io.lancebeam.core.table.Snapshot;
 import io.lancebeam.core.table.TableRef;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.lance.Branch;
 import org.lance.Dataset;
 import org.lance.Ref;
+import org.lance.Tag;
 
 /** A table's two kinds of names for versions. Neither makes a version. */
 public enum Refs {
-  TAG("[\\w-][\\w.-]*") {
-    @Override
-    List<Named> list(Dataset table) {
-      return table.tags().list().stream()
-          .map(tag -> new Named(tag.getName(), tag.getBranch().orElse(""), tag.getVersion()))
-          .toList();
-    }
-
-    @Override
-    void create(Dataset table, String name, Ref version, Storage storage) {
-      table.tags().create(name, version);
-    }
-
-    @Override
-    void delete(Dataset table, String name) {
-      table.tags().delete(name);
-    }
-  },
-
-  BRANCH("(?!main$)[\\w-][\\w.-]*(/[\\w-][\\w.-]*)*") {
-    @Override
-    List<Named> list(Dataset table) {
-      return table.branches().list().stream()
-          .map(
-              branch ->
-                  new Named(
-                      branch.getName(),
-                      branch.getParentBranch().orElse(""),
-                      branch.getParentVersion()))
-          .toList();
-    }
-
-    @Override
-    void create(Dataset table, String name, Ref version, Storage storage) {
-      Map<String, String> options = storage.current();
-      (options.isEmpty()
-              ? table.createBranch(name, version)
-              : table.createBranch(name, version, options))
-          .close();
-    }
-
-    @Override
-    void delete(Dataset table, String name) {
-      table.branches().delete(name);
-    }
-  };
+  TAG("[\\w-][\\w.-]*"),
+  BRANCH("(?!main$)[\\w-][\\w.-]*(/[\\w-][\\w.-]*)*");
 
   /**
    * A tag with its version, or a branch with the version that it started from.
@@ -69,6 +27,14 @@ public enum Refs {
     public Named {
       branch = branch.equals("main") ? "" : branch;
     }
+
+    Named(Tag tag) {
+      this(tag.getName(), tag.getBranch().orElse(""), tag.getVersion());
+    }
+
+    Named(Branch branch) {
+      this(branch.getName(), branch.getParentBranch().orElse(""), branch.getParentVersion());
+    }
   }
 
   private final String names;
@@ -76,12 +42,6 @@ public enum Refs {
   Refs(String names) {
     this.names = names;
   }
-
-  abstract List<Named> list(Dataset table);
-
-  abstract void create(Dataset table, String name, Ref version, Storage storage);
-
-  abstract void delete(Dataset table, String name);
 
   /** Whether Lance takes the name. It takes any letters, but reads back only those of ASCII. */
   public boolean allows(String name) {
@@ -103,9 +63,11 @@ public enum Refs {
       throw OpenTable.missing(main.table());
     }
     OpenTable open = OpenTable.shared(main);
-    return open.call(() -> list(open.dataset)).stream()
-        .sorted(Comparator.comparing(Named::name))
-        .toList();
+    Stream<Named> all =
+        this == TAG
+            ? open.call(() -> open.dataset.tags().list()).stream().map(Named::new)
+            : open.call(() -> open.dataset.branches().list()).stream().map(Named::new);
+    return all.sorted(Comparator.comparing(Named::name)).toList();
   }
 
   public void create(String name, Snapshot version) {
@@ -114,15 +76,29 @@ public enum Refs {
         table.branch().isEmpty()
             ? Ref.ofMain(version.version())
             : Ref.ofBranch(table.branch(), version.version());
-    // A branch starts as a clone of the handle's own.
-    change(table, dataset -> create(dataset, name, ref, table.storage()));
-    if (this == BRANCH) {
-      StagedManifest.completeBranch(version, table.onBranch(name));
+    if (this == TAG) {
+      change(table, dataset -> dataset.tags().create(name, ref));
+      return;
     }
+    // A branch starts as a clone of the handle's own.
+    change(
+        table,
+        dataset -> {
+          Map<String, String> options = table.storage().current();
+          (options.isEmpty()
+                  ? dataset.createBranch(name, ref)
+                  : dataset.createBranch(name, ref, options))
+              .close();
+        });
+    StagedManifest.completeBranch(version, table.onBranch(name));
   }
 
   public void delete(TableRef table, String name) {
-    change(table.onBranch(""), dataset -> delete(dataset, name));
+    change(
+        table.onBranch(""),
+        this == TAG
+            ? dataset -> dataset.tags().delete(name)
+            : dataset -> dataset.branches().delete(name));
   }
 
   private static void change(TableRef table, Consumer<Dataset> change) {

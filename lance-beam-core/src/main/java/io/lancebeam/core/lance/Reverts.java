@@ -2,10 +2,10 @@ package io.lancebeam.core.lance;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.primitives.Longs;
 import io.lancebeam.core.lance.workaround.DictionarySchema;
 import io.lancebeam.core.table.ColumnChange;
 import io.lancebeam.core.table.Snapshot;
-import io.lancebeam.core.table.TableColumn;
 import io.lancebeam.core.table.TableState;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.dictionary.Dictionary;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
+import org.apache.arrow.vector.dictionary.DictionaryProvider.MapDictionaryProvider;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
@@ -73,85 +74,74 @@ public final class Reverts {
   }
 
   private LanceOperation update() {
+    List<Integer> ids = changes.stream().flatMap(change -> change.idsAfter().stream()).toList();
     return new LanceOperation(
         Update.builder()
             .removedFragmentIds(List.of())
-            .updatedFragments(
-                fragments()
-                    .filter(
-                        fragment ->
-                            changes.stream()
-                                .anyMatch(change -> change.fragments().contains(fragment.getId())))
-                    .toList())
-            .fieldsModified(
-                changes.stream()
-                    .flatMap(change -> change.idsAfter().stream())
-                    .mapToLong(id -> id)
-                    .toArray())
+            .updatedFragments(fragments().filter(this::isChanged).toList())
+            .fieldsModified(Longs.toArray(ids))
             .updateMode(Optional.of(Update.UpdateMode.RewriteColumns))
             .build());
   }
 
+  private boolean isChanged(FragmentMetadata fragment) {
+    return changes.stream().anyMatch(change -> change.fragments().contains(fragment.getId()));
+  }
+
   private LanceOperation merge() {
-    Schemas.Current now = OpenTable.shared(base.snapshot()).fields();
-    Schemas.Current then = earlier.fields();
-    List<Field> old = then.fields().stream().map(Schemas.Numbered::field).toList();
+    DictionarySchema now = OpenTable.shared(base.snapshot()).schema();
+    DictionarySchema then = earlier.schema();
+    List<Field> old = then.schema().getFields();
     List<String> oldNames = old.stream().map(Field::getName).toList();
-    DictionaryProvider.MapDictionaryProvider dictionaries =
-        new DictionaryProvider.MapDictionaryProvider();
-    now.dictionaries()
-        .getDictionaryIds()
-        .forEach(id -> dictionaries.put(now.dictionaries().lookup(id)));
-    List<Field> fields = new ArrayList<>();
-    Map<String, Optional<String>> nameBefore = new HashMap<>();
-    changes.forEach(
-        change ->
-            Optional.ofNullable(change.after())
-                .ifPresent(
-                    after ->
-                        nameBefore.put(
-                            after.name(),
-                            Optional.ofNullable(change.before()).map(TableColumn::name))));
+    MapDictionaryProvider dictionaries = new MapDictionaryProvider();
+    for (long id : now.dictionaries().getDictionaryIds()) {
+      dictionaries.put(now.dictionaries().lookup(id));
+    }
     Function<String, Field> returning =
         name ->
             withDictionaries(
                 Schemas.renumbered(old.get(oldNames.indexOf(name)), this::idOf),
                 then.dictionaries(),
                 dictionaries);
-    for (Schemas.Numbered current : now.fields()) {
-      Optional<String> before = nameBefore.get(current.field().getName());
-      (before == null ? Optional.of(current.field()) : before.map(returning))
-          .ifPresent(fields::add);
+    Map<String, ColumnChange> byName = new HashMap<>();
+    List<String> dropped = new ArrayList<>();
+    boolean reusesNames = false;
+    for (ColumnChange change : changes) {
+      if (change.after() == null) {
+        change.names().forEach(dropped::add);
+      } else {
+        byName.put(change.after().name(), change);
+      }
+      reusesNames |= change.before() != null && base.find(change.before().name()).isPresent();
     }
-    changes.stream()
-        .filter(change -> change.after() == null)
-        .flatMap(ColumnChange::names)
-        .forEach(
-            name ->
-                fields.add(Math.min(fields.size(), oldNames.indexOf(name)), returning.apply(name)));
+    List<Field> fields = new ArrayList<>();
+    for (Field current : now.schema().getFields()) {
+      ColumnChange change = byName.get(current.getName());
+      if (change == null) {
+        fields.add(current);
+      } else if (change.before() != null) {
+        fields.add(returning.apply(change.before().name()));
+      }
+    }
+    for (String name : dropped) {
+      fields.add(Math.min(fields.size(), oldNames.indexOf(name)), returning.apply(name));
+    }
+    Schema schema = new Schema(fields, base.schemaMetadata());
     return new LanceOperation(
-            new DictionarySchema(new Schema(fields, base.schemaMetadata()), dictionaries)
-                .merge(fragments().toList()))
-        .reusingNames(
-            changes.stream()
-                .flatMap(change -> Stream.ofNullable(change.before()))
-                .map(TableColumn::name)
-                .anyMatch(base.columnsByName()::containsKey));
+            new DictionarySchema(schema, dictionaries).merge(fragments().toList()))
+        .reusingNames(reusesNames);
   }
 
   /**
    * Each schema numbers its dictionaries anew, so a field takes its own along under a free number.
    */
   private static Field withDictionaries(
-      Field field, DictionaryProvider from, DictionaryProvider.MapDictionaryProvider to) {
+      Field field, DictionaryProvider from, MapDictionaryProvider to) {
     DictionaryEncoding encoding = field.getDictionary();
     if (encoding != null) {
       FieldVector values = from.lookup(encoding.getId()).getVector();
-      encoding =
-          new DictionaryEncoding(
-              1 + to.getDictionaryIds().stream().mapToLong(id -> id).max().orElse(0),
-              encoding.isOrdered(),
-              encoding.getIndexType());
+      long free = 1 + to.getDictionaryIds().stream().mapToLong(id -> id).max().orElse(0);
+      encoding = new DictionaryEncoding(free, encoding.isOrdered(), encoding.getIndexType());
       to.put(new Dictionary(values, encoding));
     }
     return new Field(
@@ -200,20 +190,11 @@ public final class Reverts {
           served,
           i -> returning.contains(file.getFields()[i]) ? idOf(file.getFields()[i]) : served[i]);
     }
-    return new FragmentMetadata(
-        fragment.getId(),
+    List<DataFile> serving =
         files.values().stream()
             .map(file -> Operations.withFields(file, requireNonNull(ids.get(file.getPath()))))
             .filter(file -> Arrays.stream(file.getFields()).anyMatch(id -> id != FieldIds.RETIRED))
-            .toList(),
-        fragment.getPhysicalRows(),
-        fragment.getDeletionFile(),
-        fragment.getRowIdMeta(),
-        fragment.getCreatedAtVersionMeta(),
-        base.stableRowIds()
-                && changes.stream()
-                    .anyMatch(change -> change.fragments().contains(fragment.getId()))
-            ? RowVersions.allAt(base.snapshot().version() + 1, fragment.getPhysicalRows())
-            : fragment.getLastUpdatedAtVersionMeta());
+            .toList();
+    return Operations.edited(base, fragment, serving, isChanged(fragment), null);
   }
 }

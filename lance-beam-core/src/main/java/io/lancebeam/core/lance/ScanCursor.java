@@ -1,5 +1,6 @@
 package io.lancebeam.core.lance;
 
+import com.google.common.collect.FluentIterable;
 import io.lancebeam.core.InvalidInput;
 import io.lancebeam.core.lance.workaround.BatchReader;
 import io.lancebeam.core.row.ByteWriter;
@@ -17,35 +18,29 @@ import io.lancebeam.core.types.Kind;
 import io.lancebeam.core.types.Type;
 import java.io.IOException;
 import java.nio.ByteOrder;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.function.IntPredicate;
-import java.util.function.Supplier;
 import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.util.AutoCloseables;
 import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
-import org.lance.ipc.LanceScanner;
+import org.lance.ipc.ScanOptions;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Reads slices of a scan that passed {@link Scanners#check}, in the order of their addresses. */
 public final class ScanCursor implements RowCursor {
   private final OpenTable table;
   private final Scan scan;
-  private final Iterator<Slice> slices;
-
-  private final Deque<Supplier<LanceScanner>> scanners = new ArrayDeque<>();
+  private final Iterator<ScanOptions.Builder> scans;
   private final boolean fetchesBlobs;
   private final VectorReader[] readers;
   private final IntPredicate[] nulls;
-  private final Deque<AutoCloseable> sliceResources = new ArrayDeque<>();
-  private final Deque<AutoCloseable> batchResources = new ArrayDeque<>();
+  private final List<BlobReader> blobReaders = new ArrayList<>();
   private Projections.@Nullable Projection projection;
   private @Nullable BatchReader batches;
   private long[] addresses = new long[0];
@@ -66,7 +61,12 @@ public final class ScanCursor implements RowCursor {
   public ScanCursor(OpenTable table, Scan scan, List<Slice> slices) {
     this.table = table;
     this.scan = scan;
-    this.slices = slices.iterator();
+    // This is lazy, so a slice is filtered only once those before it have been read.
+    this.scans =
+        FluentIterable.from(slices)
+            .transformAndConcat(this::filtered)
+            .transformAndConcat(part -> Scanners.of(table.state(), projection(), scan, part))
+            .iterator();
     this.fetchesBlobs = scan.fetchesBlobs();
     this.readers = new VectorReader[scan.columns().size()];
     this.nulls = new IntPredicate[readers.length];
@@ -170,51 +170,41 @@ public final class ScanCursor implements RowCursor {
   }
 
   private boolean nextBatch() throws Exception {
-    closeAll(batchResources);
+    closeBlobs();
     while (true) {
-      if (batches != null && batches.next()) {
-        if (batches.root().getRowCount() > 0) {
-          bind(batches);
-          return true;
+      if (batches == null || !batches.next()) {
+        closeScan();
+        if (!scans.hasNext()) {
+          return false;
         }
-        continue;
+        batches = new BatchReader(projection().dataset(), scans.next());
+      } else if (batches.root().getRowCount() > 0) {
+        bind(batches);
+        return true;
       }
-      batches = null;
-      closeAll(sliceResources);
-      while (scanners.isEmpty() && slices.hasNext()) {
-        plan(slices.next());
-      }
-      if (scanners.isEmpty()) {
-        return false;
-      }
-      LanceScanner scanner = scanners.remove().get();
-      sliceResources.push(scanner);
-      batches = new BatchReader(scanner.scanBatches(), Native.allocator());
-      sliceResources.push(batches);
     }
   }
 
-  private void plan(Slice slice) {
-    List<Slice> parts = List.of(slice);
+  /** The parts of a slice that must be read, given the filter. */
+  private List<Slice> filtered(Slice slice) {
     // A slice of offsets has rows that were chosen already.
     passing =
         scan.filter() == null || !slice.offsets().isEmpty()
             ? null
             : FilterScan.of(scan).offsets(slice);
-    if (passing != null) {
-      parts = Scanners.holding(table.state(), scan, slice, passing);
+    return passing == null ? List.of(slice) : Scanners.holding(table.state(), scan, slice, passing);
+  }
+
+  private Projections.Projection projection() {
+    if (projection == null) {
+      projection = Projections.of(table, scan, false);
     }
-    for (Slice part : parts) {
-      if (projection == null) {
-        projection = Projections.of(table, scan, false);
-      }
-      scanners.addAll(Scanners.of(table.state(), projection, scan, part));
-    }
+    return projection;
   }
 
   private void bind(BatchReader batch) throws IOException {
     VectorSchemaRoot root = batch.root();
-    ArrowBuf buffer = ((UInt8Vector) root.getVector(Addresses.ROW_ADDRESS.name())).getDataBuffer();
+    ArrowBuf buffer = batch.numbers(Addresses.ROW_ADDRESS.name()).getDataBuffer();
     addresses = addresses.length == root.getRowCount() ? addresses : new long[root.getRowCount()];
     buffer
         .nioBuffer(0, 8 * addresses.length)
@@ -228,36 +218,30 @@ public final class ScanCursor implements RowCursor {
     for (int i = 0; i < readers.length; i++) {
       Column column = scan.columns().get(i);
       Optional<TableColumn> source = table.state().find(column.name());
+      FieldVector vector = root.getVector(column.name());
+      nulls[i] = row -> false;
       if (column.equals(Addresses.ROW_ID)) {
-        nulls[i] = row -> false;
-        readers[i] =
-            VectorReader.of(
-                Type.of(Kind.UINT64), root.getVector(column.name()), batch.dictionaries());
-        continue;
-      } else if (source.isEmpty() && !Addresses.isAddressField(column.name())) {
-        nulls[i] = row -> true;
-        readers[i] = (row, out) -> out.writeByte(Cells.NULL);
-        continue;
-      } else if (source.isEmpty()) {
+        readers[i] = batch.cells(column.withType(Type.of(Kind.UINT64)));
+      } else if (source.isEmpty() && Addresses.isAddressField(column.name())) {
         int shift = column.equals(Addresses.FRAGMENT_ID) ? 32 : 0;
-        nulls[i] = row -> false;
         readers[i] =
             (row, out) -> {
               out.writeByte(Cells.VALUE);
               out.writeZigzag(addresses[row] >>> shift);
             };
-        continue;
-      }
-      FieldVector vector = root.getVector(column.name());
-      vectors.add(vector);
-      if (source.get().column().type().kind() == Kind.BLOB) {
+      } else if (source.isEmpty()) {
+        nulls[i] = row -> true;
+        readers[i] = (row, out) -> out.writeByte(Cells.NULL);
+      } else if (source.get().column().type().kind() == Kind.BLOB) {
         BlobReader blobs =
             new BlobReader(table, column, vector, root.getVector("_rowid"), row -> addresses[row]);
-        batchResources.push(blobs);
+        vectors.add(vector);
+        blobReaders.add(blobs);
         readers[i] = blobs;
         nulls[i] = blobs::isNull;
       } else {
-        readers[i] = VectorReader.of(column.type(), vector, batch.dictionaries());
+        vectors.add(vector);
+        readers[i] = batch.cells(column);
         nulls[i] = vector::isNull;
       }
     }
@@ -275,17 +259,22 @@ public final class ScanCursor implements RowCursor {
     return OpenTable.shared(snapshot).readFailure(e);
   }
 
-  private static void closeAll(Deque<AutoCloseable> resources) throws Exception {
-    while (!resources.isEmpty()) {
-      resources.pop().close();
-    }
+  private void closeBlobs() throws Exception {
+    AutoCloseables.close(blobReaders);
+    blobReaders.clear();
+  }
+
+  private void closeScan() throws Exception {
+    BatchReader open = batches;
+    batches = null;
+    AutoCloseables.close(open);
   }
 
   @Override
   public void close() {
     try {
-      closeAll(batchResources);
-      closeAll(sliceResources);
+      closeBlobs();
+      closeScan();
     } catch (Exception e) {
       throw explain(e);
     }

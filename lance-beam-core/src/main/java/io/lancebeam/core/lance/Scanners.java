@@ -17,9 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -88,27 +86,15 @@ public final class Scanners {
                   scan.slicesOnlyAt(state, state.fragment(rows.getKey()), rows.getValue()).stream())
           .toList();
     }
-    return List.of(
-        new Slice(
-            List.copyOf(found.keySet()),
-            slice.start(),
-            slice.end(),
-            slice.whole(),
-            slice.rows(),
-            List.of()));
+    List<Integer> fragments = List.copyOf(found.keySet());
+    return List.of(new Slice(fragments, slice.start(), slice.end(), slice.whole(), slice.rows()));
   }
 
-  /** The scanners of a slice, to be opened one after another. They do not apply a filter. */
-  static List<Supplier<LanceScanner>> of(
+  /** The scans of a slice, to be run one after another. They do not apply a filter. */
+  static List<ScanOptions.Builder> of(
       TableState state, Projections.Projection projection, Scan scan, Slice slice) {
     if (!state.stableRowIds() || slice.offsets().isEmpty() || !readsBlobV2(state, scan)) {
-      return List.of(
-          () ->
-              projection
-                  .dataset()
-                  .newScan(
-                      rows(options(state, projection, scan, slice.fragments()), state, scan, slice)
-                          .build()));
+      return List.of(rows(options(state, projection, scan, slice.fragments()), state, scan, slice));
     }
     // Lance aborts the JVM if it fetches such a column for the rows that passed a filter. So the
     // filter only finds their ids, and those are fetched as such.
@@ -122,15 +108,8 @@ public final class Scanners {
       }
     }
     return Lists.partition(ids, MAX_IDS).stream()
-        .<Supplier<LanceScanner>>map(
-            some ->
-                () ->
-                    projection
-                        .dataset()
-                        .newScan(
-                            options(state, projection, scan, slice.fragments())
-                                .filter("_rowid IN (" + String.join(",", some) + ")")
-                                .build()))
+        .map(some -> "_rowid IN (" + String.join(",", some) + ")")
+        .map(filter -> options(state, projection, scan, slice.fragments()).filter(filter))
         .toList();
   }
 
@@ -165,12 +144,11 @@ public final class Scanners {
     FragmentState first = state.fragment(slice.fragments().get(0));
     if (!slice.offsets().isEmpty()) {
       // Under stable row ids, Lance takes the number in _rowaddr = n for a row id.
+      String address = state.stableRowIds() ? "(_rowaddr + 0)" : "_rowaddr";
       options.filter(
           slice.offsets().stream()
               .map(offset -> Long.toString(Addresses.of(first.id(), offset)))
-              .collect(
-                  Collectors.joining(
-                      ",", (state.stableRowIds() ? "(_rowaddr + 0)" : "_rowaddr") + " IN (", ")")));
+              .collect(Collectors.joining(",", address + " IN (", ")")));
     } else if (scan.filter() != null) {
       range(state, slice).ifPresent(options::filter);
     } else if (!slice.whole()) {

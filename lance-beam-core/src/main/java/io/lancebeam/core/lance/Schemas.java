@@ -33,7 +33,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.c.ArrowArrayStream;
-import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -46,9 +45,6 @@ public final class Schemas {
 
   private static final Cache<Map.Entry<List<Column>, Format>, byte[]> MANIFESTS =
       Caffeine.newBuilder().maximumSize(16).build();
-
-  /** A top-level field, with the ids of it and of all below it in pre-order. */
-  record Numbered(Field field, List<Integer> ids) {}
 
   private Schemas() {}
 
@@ -76,25 +72,25 @@ public final class Schemas {
         .toList();
   }
 
-  /** A table's fields, and the dictionaries that they name. */
-  record Current(List<Numbered> fields, DictionaryProvider dictionaries) {}
-
-  static Current of(Dataset dataset, Snapshot snapshot) {
-    DictionarySchema schema = DictionarySchema.of(dataset, Native.allocator());
-    return new Current(
-        numbered(schema.schema().getFields(), ids(dataset, schema, snapshot)),
-        schema.dictionaries());
+  static DictionarySchema of(Dataset dataset, Snapshot snapshot) {
+    DictionarySchema plain = DictionarySchema.of(dataset, Native.allocator());
+    List<Field> fields = numbered(plain.schema().getFields(), ids(dataset, plain, snapshot));
+    return new DictionarySchema(new Schema(fields), plain.dictionaries());
   }
 
-  private static List<Numbered> numbered(List<Field> fields, List<TableColumn.Ids> ids) {
-    return IntStream.range(0, fields.size())
-        .mapToObj(
-            i -> new Numbered(withIds(fields.get(i), ids.get(i)), ids.get(i).inPreOrder().toList()))
-        .toList();
+  /** The element of a fixed-size list is an Arrow field, but has no id. */
+  private static List<Field> numbered(List<Field> fields, List<TableColumn.Ids> ids) {
+    List<Field> numbered = new ArrayList<>(fields);
+    for (int i = 0; i < ids.size(); i++) {
+      Field field = fields.get(i);
+      numbered.set(
+          i, withId(field, ids.get(i).id(), numbered(field.getChildren(), ids.get(i).children())));
+    }
+    return numbered;
   }
 
   /** Lets Lance number new columns, in an empty table in memory, as it numbers them in a file. */
-  static List<Numbered> number(List<Column> columns, Format format, int firstId) {
+  static List<Field> number(List<Column> columns, Format format, int firstId) {
     if (columns.isEmpty()) {
       return List.of();
     }
@@ -107,39 +103,44 @@ public final class Schemas {
    * The manifest file of an empty table of new columns, in which Lance has described their fields.
    */
   static byte[] manifestOf(List<Column> columns, Format format) {
-    return MANIFESTS.get(
-        Map.entry(columns, format),
-        any -> {
-          try {
-            Path folder = Files.createTempDirectory("lance-beam-schema");
-            try {
-              create(folder.toString(), toSchema(columns, format), format, Optional::empty).close();
-              return Files.readAllBytes(
-                  Path.of(
-                      Manifests.locate(new TableRef(folder.toString(), "", Storage.AMBIENT), 1)
-                          .orElseThrow()
-                          .uri()));
-            } finally {
-              Storage.AMBIENT.deleteFolderQuietly(folder.toString());
-            }
-          } catch (IOException e) {
-            throw Storage.temporaryFailure("write to", e);
-          }
-        });
+    return MANIFESTS.get(Map.entry(columns, format), any -> writeManifest(columns, format));
+  }
+
+  private static byte[] writeManifest(List<Column> columns, Format format) {
+    try {
+      String folder = Files.createTempDirectory("lance-beam-schema").toString();
+      try {
+        create(folder, toSchema(columns, format), format, Optional::empty).close();
+        TableRef table = new TableRef(folder, "", Storage.AMBIENT);
+        return Files.readAllBytes(Path.of(Manifests.locate(table, 1).orElseThrow().uri()));
+      } finally {
+        Storage.AMBIENT.deleteFolderQuietly(folder);
+      }
+    } catch (IOException e) {
+      throw Storage.temporaryFailure("write to", e);
+    }
   }
 
   /** New columns with the ids that they get beside a table's own. */
   public static List<TableColumn> added(TableState table, List<Column> columns) {
-    List<TableColumn.Ids> ids =
-        ManifestFields.ids(
-            ManifestFields.numberedFrom(
-                manifestOf(columns, table.format()), ChangedSchema.nextFieldId(table)));
+    return withIds(columns, addedFields(table, columns));
+  }
+
+  /** The fields of such columns, as a part of a manifest. */
+  static byte[] addedFields(TableState table, List<Column> columns) {
+    return ManifestFields.numberedFrom(
+        manifestOf(columns, table.format()), ChangedSchema.nextFieldId(table));
+  }
+
+  /** The columns with the ids that they have in a part of a manifest. */
+  static List<TableColumn> withIds(List<Column> columns, byte[] fields) {
+    List<TableColumn.Ids> ids = ManifestFields.ids(fields);
     return IntStream.range(0, columns.size())
         .mapToObj(i -> new TableColumn(columns.get(i), ids.get(i)))
         .toList();
   }
 
-  private static Schema toSchema(List<Column> columns, Format format) {
+  static Schema toSchema(List<Column> columns, Format format) {
     return ArrowTypes.toSchema(
         columns.stream().map(column -> ListEncodings.chosen(column, format)).toList(),
         format.layout());
@@ -173,7 +174,7 @@ public final class Schemas {
    */
   public static List<Integer> places(List<Column> full, List<Column> narrow, Format format) {
     List<Integer> places = new ArrayList<>();
-    places(number(full, format, 0).stream().map(Numbered::field).toList(), narrow, places);
+    places(number(full, format, 0), narrow, places);
     return places;
   }
 
@@ -193,23 +194,15 @@ public final class Schemas {
 
   /** The field with other ids, for itself and all below it. */
   static Field renumbered(Field field, IntUnaryOperator ids) {
-    Map<String, String> metadata = new HashMap<>(field.getMetadata());
-    metadata.computeIfPresent(
-        FIELD_ID, (key, id) -> Integer.toString(ids.applyAsInt(Integer.parseInt(id))));
-    return new Field(
-        field.getName(),
-        new FieldType(field.isNullable(), field.getType(), field.getDictionary(), metadata),
-        field.getChildren().stream().map(child -> renumbered(child, ids)).toList());
+    String id = field.getMetadata().get(FIELD_ID);
+    List<Field> children =
+        field.getChildren().stream().map(child -> renumbered(child, ids)).toList();
+    return id == null ? field : withId(field, ids.applyAsInt(Integer.parseInt(id)), children);
   }
 
-  /** The element of a fixed-size list is an Arrow field, but has no id. */
-  private static Field withIds(Field field, TableColumn.Ids ids) {
+  private static Field withId(Field field, int id, List<Field> children) {
     Map<String, String> metadata = new HashMap<>(field.getMetadata());
-    metadata.put(FIELD_ID, Integer.toString(ids.id()));
-    List<Field> children = new ArrayList<>(field.getChildren());
-    for (int i = 0; i < ids.children().size(); i++) {
-      children.set(i, withIds(children.get(i), ids.children().get(i)));
-    }
+    metadata.put(FIELD_ID, Integer.toString(id));
     return new Field(
         field.getName(),
         new FieldType(field.isNullable(), field.getType(), field.getDictionary(), metadata),

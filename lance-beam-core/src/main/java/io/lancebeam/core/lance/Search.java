@@ -3,10 +3,10 @@ package io.lancebeam.core.lance;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Joiner;
-import com.google.common.collect.Streams;
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import io.lancebeam.core.Errors;
+import io.lancebeam.core.lance.workaround.BatchReader;
 import io.lancebeam.core.table.Addresses;
 import io.lancebeam.core.table.Scan;
 import io.lancebeam.core.table.Scan.Slice;
@@ -17,11 +17,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.UInt8Vector;
-import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import org.jspecify.annotations.Nullable;
-import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
@@ -34,18 +32,14 @@ public record Search(Query query, int count) implements Serializable {
   private static final int MAX_NAMED_ROWS = 50_000;
 
   /** How rows are ranked. */
-  public abstract static class Query implements Serializable {
-    private static final long serialVersionUID = 1L;
-
-    Query() {}
-
-    public abstract String column();
+  public interface Query extends Serializable {
+    String column();
 
     /** Refuses a table that it cannot rank. */
-    abstract void check(TableState table);
+    void check(TableState table);
 
     /** Has a scan give the best rows, and returns the name of Lance's column with their scores. */
-    abstract String rank(ScanOptions.Builder options, TableState table, int rows);
+    String rank(ScanOptions.Builder options, TableState table, int rows);
   }
 
   /** A row that was found, with its distance or relevance. */
@@ -60,32 +54,24 @@ public record Search(Query query, int count) implements Serializable {
   public List<Hit> find(Scan scan) {
     OpenTable table = OpenTable.shared(scan.snapshot());
     query.check(table.state());
-    return table.call(
-        () -> {
-          List<Map.Entry<Long, Float>> found =
-              scan.filter() == null ? search(table, count, null) : searchPassing(table, scan);
-          List<Long> ids = found.stream().map(Map.Entry::getKey).toList();
-          List<Long> addresses =
-              table.state().stableRowIds() && !ids.isEmpty() ? addressesOf(table, ids) : ids;
-          return Streams.zip(
-                  addresses.stream(),
-                  found.stream(),
-                  (address, hit) ->
-                      new Hit(
-                          new Slice(
-                              List.of(Addresses.fragment(address)),
-                              0,
-                              0,
-                              true,
-                              1,
-                              List.of((int) Addresses.offset(address))),
-                          hit.getValue()))
-              .toList();
-        });
+    List<Map.Entry<Long, Float>> found =
+        scan.filter() == null
+            ? search(table, count, null)
+            : table.call(() -> searchPassing(table, scan));
+    List<Long> ids = found.stream().map(Map.Entry::getKey).toList();
+    List<Long> addresses =
+        table.state().stableRowIds() && !ids.isEmpty() ? addressesOf(table, ids) : ids;
+    List<Hit> hits = new ArrayList<>();
+    for (int i = 0; i < found.size(); i++) {
+      List<Integer> offset = List.of((int) Addresses.offset(addresses.get(i)));
+      hits.add(
+          new Hit(Slice.at(Addresses.fragment(addresses.get(i)), offset), found.get(i).getValue()));
+    }
+    return hits;
   }
 
   /** Where many rows pass, the search widens until it has found enough of them. */
-  private List<Map.Entry<Long, Float>> searchPassing(OpenTable table, Scan scan) throws Exception {
+  private List<Map.Entry<Long, Float>> searchPassing(OpenTable table, Scan scan) {
     Roaring64NavigableMap passing = new Roaring64NavigableMap();
     for (Slice slice : scan.slices(table.state(), fragment -> true)) {
       FilterScan.of(scan).find(slice, Addresses.ROW_ID, passing::addLong);
@@ -107,8 +93,7 @@ public record Search(Query query, int count) implements Serializable {
     }
   }
 
-  private List<Map.Entry<Long, Float>> search(OpenTable table, int rows, @Nullable String among)
-      throws Exception {
+  private List<Map.Entry<Long, Float>> search(OpenTable table, int rows, @Nullable String among) {
     ScanOptions.Builder options =
         new ScanOptions.Builder().columns(List.of()).withRowId(true).prefilter(true);
     Optional.ofNullable(among).ifPresent(options::filter);
@@ -116,7 +101,7 @@ public record Search(Query query, int count) implements Serializable {
   }
 
   /** A search gives only row ids. */
-  private static List<Long> addressesOf(OpenTable table, List<Long> ids) throws Exception {
+  private static List<Long> addressesOf(OpenTable table, List<Long> ids) {
     ScanOptions.Builder options =
         new ScanOptions.Builder()
             .columns(List.of())
@@ -131,20 +116,20 @@ public record Search(Query query, int count) implements Serializable {
 
   /** Each row's id, with its value in a column. */
   private static <T> List<Map.Entry<Long, T>> read(
-      OpenTable table, ScanOptions.Builder options, String column, Class<T> type) throws Exception {
-    List<Map.Entry<Long, T>> values = new ArrayList<>();
-    try (LanceScanner scanner = table.dataset.newScan(options.build());
-        ArrowReader batches = scanner.scanBatches()) {
-      while (batches.loadNextBatch()) {
-        VectorSchemaRoot root = batches.getVectorSchemaRoot();
-        for (int i = 0; i < root.getRowCount(); i++) {
-          values.add(
-              Map.entry(
-                  ((UInt8Vector) root.getVector(Addresses.ROW_ID.name())).get(i),
-                  type.cast(root.getVector(column).getObject(i))));
-        }
-      }
-    }
-    return values;
+      OpenTable table, ScanOptions.Builder options, String column, Class<T> type) {
+    return table.call(
+        () -> {
+          List<Map.Entry<Long, T>> values = new ArrayList<>();
+          try (BatchReader batches = new BatchReader(table.dataset, options)) {
+            while (batches.next()) {
+              UInt8Vector ids = batches.numbers(Addresses.ROW_ID.name());
+              FieldVector vector = batches.root().getVector(column);
+              for (int i = 0; i < ids.getValueCount(); i++) {
+                values.add(Map.entry(ids.get(i), type.cast(vector.getObject(i))));
+              }
+            }
+          }
+          return values;
+        });
   }
 }

@@ -1,6 +1,8 @@
 package io.lancebeam.core.lance;
 
+import com.google.common.primitives.Ints;
 import io.lancebeam.core.Errors;
+import io.lancebeam.core.lance.workaround.BatchReader;
 import io.lancebeam.core.lance.workaround.DictionarySchema;
 import io.lancebeam.core.lance.workaround.KnownFeatures;
 import io.lancebeam.core.lance.workaround.Manifests;
@@ -11,23 +13,21 @@ import io.lancebeam.core.table.FragmentState;
 import io.lancebeam.core.table.Snapshot;
 import io.lancebeam.core.table.TableColumn;
 import io.lancebeam.core.table.TableState;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 import org.lance.Dataset;
 import org.lance.Fragment;
 import org.lance.FragmentMetadata;
+import org.lance.fragment.DataFile;
 import org.lance.fragment.DeletionFile;
 import org.lance.index.Index;
-import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
 
 /** Copies what a manifest says into a {@link TableState}. */
@@ -57,9 +57,9 @@ final class States {
         fragments.put(id, legacyFragment(dataset, id, fields.get(0).getName()));
       }
     } else {
-      dataset
-          .getFragments()
-          .forEach(fragment -> fragments.put(fragment.getId(), fragment(fragment)));
+      for (Fragment fragment : dataset.getFragments()) {
+        fragments.put(fragment.getId(), fragment(fragment.metadata()));
+      }
     }
     return new TableState(
         snapshot,
@@ -87,19 +87,15 @@ final class States {
     }
     Map<UUID, Index> resolved =
         dataset.getIndexes().stream().collect(Collectors.toMap(Index::uuid, index -> index));
-    return indexes.stream()
-        .map(
-            index ->
-                Optional.ofNullable(resolved.get(index.id()))
-                    .map(
-                        found ->
-                            index.with(
-                                index.type().isEmpty()
-                                    ? String.valueOf(found.indexType())
-                                    : index.type(),
-                                found.fragments().map(Set::copyOf)))
-                    .orElse(index))
-        .toList();
+    return indexes.stream().map(index -> resolve(index, resolved.get(index.id()))).toList();
+  }
+
+  private static TableState.Index resolve(TableState.Index index, @Nullable Index found) {
+    if (found == null) {
+      return index;
+    }
+    String type = index.type().isEmpty() ? String.valueOf(found.indexType()) : index.type();
+    return index.with(type, found.fragments().map(Set::copyOf));
   }
 
   private static boolean hasDictionary(Field field) {
@@ -113,38 +109,24 @@ final class States {
    */
   private static FragmentState legacyFragment(Dataset dataset, int id, String anyColumn)
       throws Exception {
-    ScanOptions options =
-        new ScanOptions.Builder().fragmentIds(List.of(id)).columns(List.of(anyColumn)).build();
-    try (LanceScanner scanner = dataset.newScan(options);
-        ArrowReader batches = scanner.scanBatches()) {
-      long live = 0;
-      while (batches.loadNextBatch()) {
-        live += batches.getVectorSchemaRoot().getRowCount();
-      }
-      return new FragmentState(id, live, live, "", List.of());
-    }
+    ScanOptions.Builder options =
+        new ScanOptions.Builder().fragmentIds(List.of(id)).columns(List.of(anyColumn));
+    long live = BatchReader.countRows(dataset, options);
+    return new FragmentState(id, live, live, "", List.of());
   }
 
-  private static FragmentState fragment(Fragment fragment) {
-    FragmentMetadata metadata = fragment.metadata();
-    DeletionFile deletions = metadata.getDeletionFile();
-    List<FragmentState.File> files =
-        metadata.getFiles().stream()
-            .map(
-                file ->
-                    new FragmentState.File(
-                        file.getPath(),
-                        Arrays.stream(file.getFields())
-                            .boxed()
-                            .collect(Collectors.toUnmodifiableSet()),
-                        Objects.requireNonNullElse(file.getFileSizeBytes(), 0L)))
-            .toList();
-
+  private static FragmentState fragment(FragmentMetadata fragment) {
+    DeletionFile deletions = fragment.getDeletionFile();
     return new FragmentState(
         fragment.getId(),
-        metadata.getPhysicalRows(),
-        metadata.getNumRows(),
+        fragment.getPhysicalRows(),
+        fragment.getNumRows(),
         deletions == null ? "" : deletions.getReadVersion() + "-" + deletions.getId(),
-        files);
+        fragment.getFiles().stream().map(States::file).toList());
+  }
+
+  private static FragmentState.File file(DataFile file) {
+    long bytes = Objects.requireNonNullElse(file.getFileSizeBytes(), 0L);
+    return new FragmentState.File(file.getPath(), Set.copyOf(Ints.asList(file.getFields())), bytes);
   }
 }

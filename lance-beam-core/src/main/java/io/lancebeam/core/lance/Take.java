@@ -1,5 +1,6 @@
 package io.lancebeam.core.lance;
 
+import io.lancebeam.core.lance.workaround.BatchReader;
 import io.lancebeam.core.row.ByteWriter;
 import io.lancebeam.core.row.VectorReader;
 import io.lancebeam.core.table.Addresses;
@@ -9,14 +10,15 @@ import io.lancebeam.core.types.Column;
 import io.lancebeam.core.types.Kind;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntConsumer;
-import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
 /** Fetches some columns of a snapshot's rows by their {@link Addresses#ROW_ID}. */
 public record Take(Snapshot snapshot, List<Column> columns) implements Serializable {
   /** Whether it gives these columns as a scan does. */
   public static boolean suits(TableState table, List<Column> columns) {
+    Set<Kind> unsuited = Set.of(Kind.BLOB, Kind.STRUCT, Kind.MAP);
     return !table.format().isLegacy()
         && Projections.suitsNaming(Column.names(columns), table)
         && columns.stream()
@@ -24,13 +26,7 @@ public record Take(Snapshot snapshot, List<Column> columns) implements Serializa
                 column ->
                     column.name().matches("[A-Za-z]\\w*")
                         && !table.dictionaryColumns().contains(column.name())
-                        && !column
-                            .type()
-                            .contains(
-                                type ->
-                                    type.kind() == Kind.BLOB
-                                        || type.kind() == Kind.STRUCT
-                                        || type.kind() == Kind.MAP));
+                        && !column.type().contains(type -> unsuited.contains(type.kind())));
   }
 
   /**
@@ -48,18 +44,10 @@ public record Take(Snapshot snapshot, List<Column> columns) implements Serializa
               int rows = 0;
               try (ArrowReader batches = table.dataset.takeRows(ids, names)) {
                 while (batches.loadNextBatch()) {
-                  VectorSchemaRoot root = batches.getVectorSchemaRoot();
-                  VectorReader[] readers =
-                      columns.stream()
-                          .map(
-                              column ->
-                                  VectorReader.of(
-                                      column.type(), root.getVector(column.name()), batches))
-                          .toArray(VectorReader[]::new);
-                  for (int row = 0; row < root.getRowCount(); row++) {
-                    for (VectorReader reader : readers) {
-                      reader.write(row, out);
-                    }
+                  VectorReader cells = BatchReader.cells(batches, columns);
+                  int count = batches.getVectorSchemaRoot().getRowCount();
+                  for (int row = 0; row < count; row++) {
+                    cells.write(row, out);
                     rowEnded.accept(rows++);
                   }
                 }

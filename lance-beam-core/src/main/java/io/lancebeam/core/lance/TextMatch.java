@@ -11,23 +11,9 @@ import org.lance.ipc.ScanOptions;
  * Ranks the rows that have any word of a text by their relevance, as BM25 measures it. No word or
  * sign in the text has a special meaning.
  */
-public final class TextMatch extends Search.Query {
-  private static final long serialVersionUID = 1L;
-  private final String column;
-  private final String text;
-
-  public TextMatch(String column, String text) {
-    this.column = column;
-    this.text = text;
-  }
-
+public record TextMatch(String column, String text) implements Search.Query {
   @Override
-  public String column() {
-    return column;
-  }
-
-  @Override
-  void check(TableState table) {
+  public void check(TableState table) {
     // With a name that needs quotes, Lance 7 either fails or misses the index.
     Errors.require(
         column.matches("\\w+"),
@@ -46,7 +32,7 @@ public final class TextMatch extends Search.Query {
   }
 
   @Override
-  String rank(ScanOptions.Builder options, TableState table, int rows) {
+  public String rank(ScanOptions.Builder options, TableState table, int rows) {
     options.fullTextQuery(FullTextQuery.match(text, column)).limit(rows);
     return "_score";
   }

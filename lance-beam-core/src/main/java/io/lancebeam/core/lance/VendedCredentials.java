@@ -50,19 +50,13 @@ record VendedCredentials(NamespaceTable table) implements Storage.Vendor {
 
   @Override
   public Map<String, String> current() {
-    return requireNonNull(
-            LEASES
-                .asMap()
-                .compute(
-                    table,
-                    (key, old) ->
-                        old != null && System.currentTimeMillis() < old.renewAt()
-                            ? old
-                            : renewed(old)))
-        .options();
+    return requireNonNull(LEASES.asMap().compute(table, (key, old) -> renewedIfDue(old))).options();
   }
 
-  private Lease renewed(@Nullable Lease old) {
+  private Lease renewedIfDue(@Nullable Lease old) {
+    if (old != null && System.currentTimeMillis() < old.renewAt()) {
+      return old;
+    }
     try {
       return lease(table, Namespaces.storageOptions(table), old);
     } catch (InvalidInput | StorageFailure e) {
@@ -79,11 +73,10 @@ record VendedCredentials(NamespaceTable table) implements Storage.Vendor {
   @Override
   public String redact(String text) {
     Lease lease = LEASES.getIfPresent(table);
-    return table
-        .properties()
-        .redact(
-            lease == null
-                ? text
-                : new Storage(lease.before()).redact(new Storage(lease.options()).redact(text)));
+    String redacted =
+        lease == null
+            ? text
+            : new Storage(lease.before()).redact(new Storage(lease.options()).redact(text));
+    return table.properties().redact(redacted);
   }
 }

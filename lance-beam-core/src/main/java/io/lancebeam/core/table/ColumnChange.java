@@ -33,17 +33,17 @@ public record ColumnChange(
     }
     List<ColumnChange> changes = new ArrayList<>();
     for (TableColumn now : after.tableColumns()) {
-      TableColumn old =
-          Optional.ofNullable(byId.get(now.name()))
-              .or(
-                  () ->
-                      before
-                          .find(now.name())
-                          .map(named -> unpaired.remove(named.fieldIds().get(0))))
-              .orElse(null);
+      TableColumn old = byId.get(now.name());
+      if (old == null) {
+        old =
+            before
+                .find(now.name())
+                .map(named -> unpaired.remove(named.fieldIds().get(0)))
+                .orElse(null);
+      }
       changes.add(of(old, before, now, after));
     }
-    unpaired.values().forEach(old -> changes.add(of(old, before, null, after)));
+    unpaired.values().forEach(dropped -> changes.add(of(dropped, before, null, after)));
     return changes.stream()
         .filter(change -> change.changesDefinition() || !change.fragments.isEmpty())
         .toList();

@@ -28,7 +28,7 @@ public record Deletion(
     String rowIds)
     implements Serializable {
   public String uri(TableRef table) {
-    return table.folder() + "/_deletions/" + fragment + "-" + version + "-" + id + ".bin";
+    return table.deletionFile(fragment, version + "-" + id + ".bin");
   }
 
   public boolean movesRows() {

@@ -54,8 +54,13 @@ public record Scan(Snapshot snapshot, List<Column> columns, @Nullable SqlText fi
       long rows,
       List<Integer> offsets)
       implements Serializable {
-    Slice(List<Integer> fragments, long start, long end, boolean whole, long rows) {
+    public Slice(List<Integer> fragments, long start, long end, boolean whole, long rows) {
       this(fragments, start, end, whole, rows, List.of());
+    }
+
+    /** Just the rows at these offsets. */
+    public static Slice at(int fragment, List<Integer> offsets) {
+      return new Slice(List.of(fragment), 0, 0, true, offsets.size(), List.copyOf(offsets));
     }
   }
 
@@ -98,13 +103,8 @@ public record Scan(Snapshot snapshot, List<Column> columns, @Nullable SqlText fi
     for (long i = 0; i < count; i++) {
       long start = total * i / count;
       long end = total * (i + 1) / count;
-      slices.add(
-          new Slice(
-              List.of(fragment.id()),
-              start,
-              end,
-              count == 1,
-              count == 1 ? fragment.liveRows() : end - start));
+      long rows = count == 1 ? fragment.liveRows() : end - start;
+      slices.add(new Slice(List.of(fragment.id()), start, end, count == 1, rows));
     }
     return slices;
   }
@@ -128,7 +128,7 @@ public record Scan(Snapshot snapshot, List<Column> columns, @Nullable SqlText fi
     int most =
         (int) Math.max(1, Math.min(MAX_OFFSETS, SLICE_BYTES / rowBytes(table, fragment, false)));
     return Lists.partition(Ints.asList(offsets.toArray()), most).stream()
-        .map(some -> new Slice(List.of(fragment.id()), 0, 0, true, some.size(), List.copyOf(some)))
+        .map(some -> Slice.at(fragment.id(), some))
         .toList();
   }
 

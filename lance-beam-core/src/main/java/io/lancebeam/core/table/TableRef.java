@@ -40,6 +40,11 @@ public record TableRef(String uri, String branch, Storage storage, @Nullable Nam
     return folder() + "/data/" + name;
   }
 
+  /** The name is the version that was read, a dash, the file's id, and its extension. */
+  public String deletionFile(int fragment, String name) {
+    return folder() + "/_deletions/" + fragment + "-" + name;
+  }
+
   @Override
   public String toString() {
     return "table " + uri + (branch.isEmpty() ? "" : " (branch " + branch + ")");

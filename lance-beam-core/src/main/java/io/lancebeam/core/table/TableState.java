@@ -93,16 +93,14 @@ public record TableState(
 
   /** A table that does not exist yet: version 0, with no columns and no fragments. */
   public static TableState absent(TableRef table) {
+    return of(Snapshot.absent(table), Format.defaultFor(Stream.empty()), Map.of());
+  }
+
+  /** A table that has these fragments, and no columns, indexes or metadata. */
+  public static TableState of(
+      Snapshot snapshot, Format format, Map<Integer, FragmentState> fragments) {
     return new TableState(
-        Snapshot.absent(table),
-        Format.defaultFor(Stream.empty()),
-        false,
-        Map.of(),
-        List.of(),
-        Map.of(),
-        List.of(),
-        Map.of(),
-        Map.of(),
+        snapshot, format, false, Map.of(), List.of(), fragments, List.of(), Map.of(), Map.of(),
         Map.of());
   }
 
@@ -272,22 +270,17 @@ public record TableState(
    */
   public Optional<String> obstacleToMoving(List<Column> updated) {
     Set<Integer> fields = Set.copyOf(fieldIds(updated));
-    return Optional.ofNullable(forbidden.get(Access.MOVE_ROWS))
-        .map(reason -> reason.replaceFirst("\\.$", ""))
-        .or(
-            () ->
-                indexes.stream()
-                    .filter(
-                        index ->
-                            stableRowIds
-                                && index.entries() != Index.Entries.ADDRESSES
-                                && !Collections.disjoint(index.fields(), fields))
-                    .findFirst()
-                    .map(
-                        index ->
-                            "the table has stable row ids, and its index "
-                                + Errors.quote(index.name())
-                                + " is on an updated column, and would still find the old values"));
+    String reason = forbidden.get(Access.MOVE_ROWS);
+    if (reason != null) {
+      return Optional.of(reason.replaceFirst("\\.$", ""));
+    }
+    return indexesOn(fields).stream()
+        .filter(index -> stableRowIds && index.entries() != Index.Entries.ADDRESSES)
+        .findFirst()
+        .map(
+            index ->
+                "the table has stable row ids, and its index %s is on an updated column, and would still find the old values"
+                    .formatted(Errors.quote(index.name())));
   }
 
   /** Refuses a table whose columns or rows cannot be changed safely. */

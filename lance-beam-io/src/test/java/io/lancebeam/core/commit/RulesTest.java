@@ -140,7 +140,7 @@ class RulesTest {
     Set<String> key = Set.of("id");
     int fresh = NewFile.NEW_FRAGMENT;
     return switch (ours) {
-      case OVERWRITE -> of(ReplaceTable.with(row, new Format("2.1")), fresh);
+      case OVERWRITE -> of(ReplaceTable.with(row, Map.of(), new Format("2.1"), false), fresh);
       case APPEND -> of(UpdateFragments.appending(row), fresh);
       case UPDATE -> of(UpdateFragments.updating(a), 0).alsoReading(key);
       case UPSERT ->

@@ -4,7 +4,9 @@ import static io.lancebeam.testing.Pipelines.run;
 import static io.lancebeam.testing.TestTable.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lancebeam.core.Cancellation;
 import io.lancebeam.core.commit.CommitLoop;
+import io.lancebeam.core.commit.Footprint;
 import io.lancebeam.core.commit.JobId;
 import io.lancebeam.core.commit.OperationIds;
 import io.lancebeam.core.commit.SetProperties;
@@ -25,7 +27,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -178,9 +179,9 @@ class OperationIdsTest {
               OpenTable.newest(ref),
               JobId.of("job " + i, "append", "", true),
               new SetProperties(Map.of("n", "" + i)),
-              Set.of(),
+              Footprint.builder().build(),
               (base, appended) -> "{}")
-          .run();
+          .run(new Cancellation());
     }
     LanceMaintain.cleanup(table.table(), Duration.ZERO).deletingUnverified().run();
     Snapshot newest = OpenTable.newest(ref);

@@ -1,5 +1,6 @@
 package io.lancebeam.runnertests.commit;
 
+import io.lancebeam.core.Cancellation;
 import io.lancebeam.core.commit.AlterSchema;
 import io.lancebeam.core.commit.CommitLoop;
 import io.lancebeam.core.commit.Committed;
@@ -86,7 +87,8 @@ record PendingCommit(Snapshot pin, String id, Operation operation, Set<String> r
                               Set.of(addressOf(2), addressOf(9), addressOf(10)),
                               List.of()));
           case APPEND -> UpdateFragments.appending(INSERTED).of(newRow(table, 100));
-          case OVERWRITE -> ReplaceTable.with(INSERTED, FORMAT).of(newRow(table, 100));
+          case OVERWRITE ->
+              ReplaceTable.with(INSERTED, Map.of(), FORMAT, false).of(newRow(table, 100));
           case ALTER -> AlterSchema.of(X, Map.of("a", "d"), List.of(), List.of()).of(List.of());
           case WIDEN ->
               AlterSchema.of(List.of(), Map.of(), List.of(), WIDE)
@@ -142,13 +144,13 @@ record PendingCommit(Snapshot pin, String id, Operation operation, Set<String> r
                 pin,
                 new JobId(id, "", "", false),
                 operation,
-                reads,
+                operation.footprint().alsoReading(reads),
                 (base, appended) ->
                     "{\"versionRead\":%d,\"rowsAppendedMeanwhile\":%d,\"rowsMoved\":%d"
                             .formatted(
                                 pin.version(), appended, operation.footprint().movesRows() ? 1 : 0)
                         + "}")
-            .run();
+            .run(new Cancellation());
     return WriteReport.fromJson(
         commit
             .properties()

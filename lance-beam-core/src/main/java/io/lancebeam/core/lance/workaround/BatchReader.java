@@ -1,5 +1,7 @@
 package io.lancebeam.core.lance.workaround;
 
+import io.lancebeam.core.row.VectorReader;
+import io.lancebeam.core.types.Column;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
@@ -11,14 +13,19 @@ import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.util.MemoryUtil;
+import org.apache.arrow.util.AutoCloseables;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.lance.Dataset;
+import org.lance.ipc.LanceScanner;
+import org.lance.ipc.ScanOptions;
 
 /**
- * Reads the batches of one of Lance's readers, with booleans on their right rows.
+ * Reads the batches of one of Lance's scans, with booleans on their right rows.
  *
  * <p>Lance hands over a slice of a boolean array as the whole bitmap and an offset, which Arrow's
  * Java importer ignores: the values would be those of other rows. So this class takes each batch
@@ -33,13 +40,31 @@ public final class BatchReader implements AutoCloseable {
   private static final int BUFFERS = 40;
   private static final int CHILDREN = 48;
 
+  private final LanceScanner scanner;
   private final ArrowReader reader;
   private final BufferAllocator allocator;
   private final List<ArrowBuf> moved = new ArrayList<>();
 
-  public BatchReader(ArrowReader reader, BufferAllocator allocator) {
-    this.allocator = allocator;
-    this.reader = reader;
+  public BatchReader(Dataset dataset, ScanOptions.Builder options) throws Exception {
+    allocator = dataset.allocator();
+    scanner = dataset.newScan(options.build());
+    try {
+      reader = scanner.scanBatches();
+    } catch (Exception e) { // Lance throws IOException without declaring it.
+      scanner.close();
+      throw e;
+    }
+  }
+
+  /** Decodes all of a scan's rows, and counts them. */
+  public static long countRows(Dataset dataset, ScanOptions.Builder options) throws Exception {
+    long rows = 0;
+    try (BatchReader batches = new BatchReader(dataset, options)) {
+      while (batches.reader.loadNextBatch()) {
+        rows += batches.root().getRowCount();
+      }
+    }
+    return rows;
   }
 
   /** The current batch. Its schema is known before the first is loaded. */
@@ -49,6 +74,35 @@ public final class BatchReader implements AutoCloseable {
 
   public DictionaryProvider dictionaries() {
     return reader;
+  }
+
+  /** One of Lance's own columns of the current batch, such as the row addresses. */
+  public UInt8Vector numbers(String column) throws IOException {
+    return (UInt8Vector) root().getVector(column);
+  }
+
+  /** Reads a column of the current batch as cells. */
+  public VectorReader cells(Column column) throws IOException {
+    return VectorReader.of(column.type(), root().getVector(column.name()), reader);
+  }
+
+  /** Appends a row's cells of these columns, given its place in the current batch. */
+  public VectorReader cells(List<Column> columns) throws IOException {
+    return cells(reader, columns);
+  }
+
+  /** The same for a reader that is not a scan's. */
+  public static VectorReader cells(ArrowReader batch, List<Column> columns) throws IOException {
+    VectorSchemaRoot root = batch.getVectorSchemaRoot();
+    VectorReader[] readers =
+        columns.stream()
+            .map(column -> VectorReader.of(column.type(), root.getVector(column.name()), batch))
+            .toArray(VectorReader[]::new);
+    return (row, out) -> {
+      for (VectorReader reader : readers) {
+        reader.write(row, out);
+      }
+    };
   }
 
   public boolean next() throws IOException {
@@ -119,8 +173,7 @@ public final class BatchReader implements AutoCloseable {
   }
 
   @Override
-  public void close() throws IOException {
-    reader.close();
-    releaseMoved();
+  public void close() throws Exception {
+    AutoCloseables.close(reader, this::releaseMoved, scanner);
   }
 }

@@ -36,8 +36,7 @@ public final class FileContents {
   public static byte[] manifestOf(TableRef table, NewFile file, List<String> columns) {
     List<ProtoMessage> fields = new ArrayList<>();
     boolean wanted = false;
-    for (ProtoMessage field :
-        FileFooter.read(table.storage(), table.dataFile(file.name()), file.bytes()).fields()) {
+    for (ProtoMessage field : FileFooter.read(table, file).fields()) {
       // Fields are in pre-order.
       if (FileFooter.isColumn(field)) {
         wanted = columns.contains(field.text(SchemaField.NAME));
@@ -94,14 +93,10 @@ public final class FileContents {
         Long size = sizes.get(uri);
         long expected = file.number(FileEntry.BYTES);
         if (!file.has(FileEntry.BASE_ID) && (size == null || (expected > 0 && size != expected))) {
-          return Optional.of(
-              "the data file %s of fragment %d %s"
-                  .formatted(
-                      uri,
-                      fragment.number(DataFragment.ID),
-                      size == null
-                          ? "is missing"
-                          : "has " + size + " bytes in place of " + expected));
+          String fault =
+              size == null ? "is missing" : "has " + size + " bytes in place of " + expected;
+          long id = fragment.number(DataFragment.ID);
+          return Optional.of("the data file %s of fragment %d %s".formatted(uri, id, fault));
         }
       }
     }
@@ -121,12 +116,9 @@ public final class FileContents {
   public static Map<Integer, Long> unusedBytes(TableState table, List<Integer> fragments) {
     Map<Integer, ProtoMessage> all = Manifests.fragments(Manifests.read(table.snapshot()));
     Set<Integer> used = table.fieldIds();
-    Set<Integer> blobs =
-        Set.copyOf(
-            table.fieldIds(
-                table.columns().stream()
-                    .filter(column -> column.type().kind() == Kind.BLOB)
-                    .toList()));
+    List<Column> blobColumns =
+        table.columns().stream().filter(column -> column.type().kind() == Kind.BLOB).toList();
+    Set<Integer> blobs = Set.copyOf(table.fieldIds(blobColumns));
     List<Long> bytes =
         Parallel.map(
             fragments,
@@ -161,31 +153,24 @@ public final class FileContents {
 
   /** Those of a job's columns that one of its new files holds, and of structs just those fields. */
   public static List<Column> columnsOf(TableRef table, NewFile file, List<Column> all) {
-    return held(
-        FileFooter.read(table.storage(), table.dataFile(file.name()), file.bytes()).fields(),
-        SchemaField.NO_PARENT,
-        all);
+    return held(FileFooter.read(table, file).fields(), SchemaField.NO_PARENT, all);
   }
 
   private static List<Column> held(List<ProtoMessage> fields, int parent, List<Column> all) {
     Map<String, Integer> ids = new HashMap<>();
-    fields.stream()
-        .filter(
-            field ->
-                (int) field.number(SchemaField.PARENT_ID) == parent
-                    && ManifestFields.idOf(field) >= 0)
-        .forEach(field -> ids.put(field.text(SchemaField.NAME), ManifestFields.idOf(field)));
-    return all.stream()
-        .filter(column -> ids.containsKey(column.name()))
-        .map(
-            column ->
-                column.type().kind() == Kind.STRUCT
-                    ? column.withFields(
-                        held(
-                            fields,
-                            requireNonNull(ids.get(column.name())),
-                            column.type().children()))
-                    : column)
-        .toList();
+    for (ProtoMessage field : fields) {
+      if (ManifestFields.parentOf(field) == parent && ManifestFields.idOf(field) >= 0) {
+        ids.put(field.text(SchemaField.NAME), ManifestFields.idOf(field));
+      }
+    }
+    List<Column> held = new ArrayList<>();
+    for (Column column : all) {
+      Integer id = ids.get(column.name());
+      if (id != null) {
+        boolean struct = column.type().kind() == Kind.STRUCT;
+        held.add(struct ? column.withFields(held(fields, id, column.type().children())) : column);
+      }
+    }
+    return held;
   }
 }

@@ -7,7 +7,9 @@ import io.lancebeam.core.lance.workaround.Protos.FileEntry;
 import io.lancebeam.core.lance.workaround.Protos.SchemaField;
 import io.lancebeam.core.row.ByteReader;
 import io.lancebeam.core.storage.Storage;
+import io.lancebeam.core.table.NewFile;
 import io.lancebeam.core.table.Snapshot;
+import io.lancebeam.core.table.TableRef;
 import java.util.List;
 
 /**
@@ -24,8 +26,12 @@ record FileFooter(Storage storage, String uri, long start, byte[] bytes) {
   /** An offset and a size. */
   private static final int ENTRY_BYTES = 16;
 
+  static FileFooter read(TableRef table, NewFile file) {
+    return read(table.storage(), table.dataFile(file.name()), file.bytes());
+  }
+
   /** A size of 0 is unknown. */
-  static FileFooter read(Storage storage, String uri, long knownSize) {
+  private static FileFooter read(Storage storage, String uri, long knownSize) {
     long size =
         knownSize > 0
             ? knownSize
@@ -41,13 +47,12 @@ record FileFooter(Storage storage, String uri, long start, byte[] bytes) {
   /** The footer of a data file that a version names. */
   static FileFooter read(Snapshot snapshot, ProtoMessage file) {
     String name = file.text(FileEntry.PATH);
-    return read(
-        snapshot.table().storage(),
-        file.field(FileEntry.BASE_ID)
-            .map(
-                id -> requireNonNull(Manifests.basePaths(snapshot).get(id.varint())).dataFile(name))
-            .orElse(snapshot.table().dataFile(name)),
-        file.number(FileEntry.BYTES));
+    String uri =
+        file.has(FileEntry.BASE_ID)
+            ? requireNonNull(Manifests.basePaths(snapshot).get(file.number(FileEntry.BASE_ID)))
+                .dataFile(name)
+            : snapshot.table().dataFile(name);
+    return read(snapshot.table().storage(), uri, file.number(FileEntry.BYTES));
   }
 
   private ByteReader fixed(int offset) {
@@ -80,7 +85,7 @@ record FileFooter(Storage storage, String uri, long start, byte[] bytes) {
    * Whether one of {@link #fields} is at the top. The fields of a blob's descriptor have no ids.
    */
   static boolean isColumn(ProtoMessage field) {
-    return (int) field.number(SchemaField.PARENT_ID) == SchemaField.NO_PARENT
+    return ManifestFields.parentOf(field) == SchemaField.NO_PARENT
         && ManifestFields.idOf(field) >= 0;
   }
 

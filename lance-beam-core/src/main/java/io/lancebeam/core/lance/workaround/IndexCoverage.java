@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -59,7 +58,7 @@ public record IndexCoverage(
     private final Map<Integer, Integer> parents = new HashMap<>();
     private final boolean stableRowIds;
     private final boolean reusesFragments;
-    private final List<Integer> changedFragments;
+    private final List<Integer> changedFragments = new ArrayList<>();
 
     /** For each new fragment of moved rows, the fragments that they left. */
     private final Map<Integer, RoaringBitmap> origins = new HashMap<>();
@@ -68,58 +67,42 @@ public record IndexCoverage(
       this.old = old;
       before = Manifests.fragments(earlier);
       after = Manifests.fragments(later);
-      later
-          .all(Table.FIELDS)
-          .forEach(
-              field ->
-                  parents.put(
-                      ManifestFields.idOf(field), (int) field.number(SchemaField.PARENT_ID)));
+      for (ProtoMessage field : later.all(Table.FIELDS)) {
+        parents.put(ManifestFields.idOf(field), ManifestFields.parentOf(field));
+      }
       stableRowIds = (earlier.number(Table.READER_FLAGS) & KnownFeatures.STABLE_ROW_IDS) != 0;
       reusesFragments =
           old.stream()
               .anyMatch(segment -> segment.name().equals(KnownFeatures.FRAGMENT_REUSE_INDEX));
-      changedFragments =
-          after.keySet().stream()
-              .filter(
-                  id ->
-                      before.containsKey(id)
-                          && !fragment(before, id).hasSameBytes(fragment(after, id)))
-              .toList();
-      after.forEach(
-          (id, fragment) -> {
-            if (!before.containsKey(id)) {
-              Optional.ofNullable(
-                      moved.get(fragment.all(DataFragment.FILES).get(0).text(FileEntry.PATH)))
-                  .ifPresent(
-                      left -> origins.put(id, RoaringBitmap.bitmapOfUnordered(Ints.toArray(left))));
-            }
-          });
+      for (int id : after.keySet()) {
+        ProtoMessage now = fragment(after, id);
+        if (!before.containsKey(id)) {
+          Set<Integer> left = moved.get(now.all(DataFragment.FILES).get(0).text(FileEntry.PATH));
+          if (left != null) {
+            origins.put(id, RoaringBitmap.bitmapOfUnordered(Ints.toArray(left)));
+          }
+        } else if (!fragment(before, id).hasSameBytes(now)) {
+          changedFragments.add(id);
+        }
+      }
     }
 
     List<IndexSegment> apply(List<IndexSegment> added) {
-      List<IndexSegment> segments =
-          Stream.concat(
-                  old.stream()
-                      .filter(
-                          segment ->
-                              !removed.contains(segment.id())
-                                  && parents.keySet().containsAll(segment.fields()))
-                      .map(segment -> segment.isSystem() ? segment : narrowed(segment)),
-                  added.stream())
-              .toList();
+      List<IndexSegment> segments = new ArrayList<>();
+      for (IndexSegment segment : old) {
+        if (!removed.contains(segment.id()) && parents.keySet().containsAll(segment.fields())) {
+          segments.add(segment.isSystem() ? segment : narrowed(segment));
+        }
+      }
+      segments.addAll(added);
       // Of an index whose segments are all empty, one is enough.
       Set<String> listed =
           segments.stream()
               .filter(segment -> !isEmpty(segment))
               .map(IndexSegment::name)
               .collect(Collectors.toSet());
-      List<IndexSegment> kept = new ArrayList<>();
-      for (IndexSegment segment : segments) {
-        if (!isEmpty(segment) || listed.add(segment.name())) {
-          kept.add(segment);
-        }
-      }
-      return kept;
+      segments.removeIf(segment -> isEmpty(segment) && !listed.add(segment.name()));
+      return segments;
     }
 
     private boolean isEmpty(IndexSegment segment) {

@@ -178,11 +178,10 @@ public final class KnownFeatures {
     String type =
         kind.map(Kind::name).orElse(segment.details().length() == 0 ? Index.UNTYPED : "UNKNOWN");
     Index.Entries entries =
-        kind.filter(known -> segment.format() <= known.last())
-            .map(
-                known ->
-                    holdsRowIds(known, segment) ? Index.Entries.ROW_IDS : Index.Entries.ADDRESSES)
-            .orElse(type.equals(Index.UNTYPED) ? Index.Entries.ROW_IDS : Index.Entries.UNKNOWN);
+        type.equals(Index.UNTYPED) ? Index.Entries.ROW_IDS : Index.Entries.UNKNOWN;
+    if (kind.isPresent() && segment.format() <= kind.get().last()) {
+      entries = holdsRowIds(kind.get(), segment) ? Index.Entries.ROW_IDS : Index.Entries.ADDRESSES;
+    }
     return new Index(
         segment.name(),
         Set.copyOf(segment.fields()),

@@ -71,15 +71,9 @@ public final class ListEncodings {
   }
 
   private static Column withEncoding(Column column, String encoding) {
-    Type type = column.type();
-    List<Column> children =
-        type.kind() == Kind.FIXED_LIST
-            ? type.children()
-            : type.children().stream().map(child -> withEncoding(child, encoding)).toList();
-    return new Column(
-        column.name(),
-        new Type(type.kind(), type.size(), type.scale(), type.unit(), type.zone(), children),
-        column.nullable(),
-        Maps.with(column.metadata(), STRUCTURAL, encoding));
+    Column encoded = column.withMetadata(Maps.with(column.metadata(), STRUCTURAL, encoding));
+    return column.type().kind() == Kind.FIXED_LIST
+        ? encoded
+        : encoded.withChildren(child -> withEncoding(child, encoding));
   }
 }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 
 /** Reads the schema in a manifest, and makes the edited manifests on which we open handles. */
 public final class ManifestFields {
@@ -37,7 +38,7 @@ public final class ManifestFields {
         .map(
             Table.FIELDS,
             field -> {
-              int parent = (int) field.number(SchemaField.PARENT_ID);
+              int parent = parentOf(field);
               return field
                   .with(SchemaField.ID, idOf(field) + firstId)
                   .with(
@@ -51,7 +52,7 @@ public final class ManifestFields {
     Map<Integer, List<Ids>> below = new HashMap<>();
     for (ProtoMessage field : manifest.all(Table.FIELDS)) {
       below
-          .computeIfAbsent((int) field.number(SchemaField.PARENT_ID), any -> new ArrayList<>())
+          .computeIfAbsent(parentOf(field), any -> new ArrayList<>())
           .add(new Ids(idOf(field), below.computeIfAbsent(idOf(field), any -> new ArrayList<>())));
     }
     return below.getOrDefault(SchemaField.NO_PARENT, List.of());
@@ -72,15 +73,10 @@ public final class ManifestFields {
    * @param hideNames whether each field gets a name that no column has
    */
   public static byte[] forCommit(Snapshot snapshot, boolean hideNames) {
-    return Manifests.read(snapshot)
-        .without(Table.INDEX_SECTION)
-        .map(
-            Table.FIELDS,
-            field ->
-                hideNames
-                    ? field.with(SchemaField.NAME, ProtoMessage.of(UUID.randomUUID().toString()))
-                    : field)
-        .toBytes();
+    UnaryOperator<ProtoMessage> hidden =
+        field -> field.with(SchemaField.NAME, ProtoMessage.of(UUID.randomUUID().toString()));
+    ProtoMessage manifest = Manifests.read(snapshot).without(Table.INDEX_SECTION);
+    return (hideNames ? manifest.map(Table.FIELDS, hidden) : manifest).toBytes();
   }
 
   /** The manifest as if it had no stable row ids, so that an index of it holds addresses. */
@@ -93,6 +89,10 @@ public final class ManifestFields {
                 fragment.without(
                     DataFragment.ROW_IDS, DataFragment.UPDATED_AT, DataFragment.CREATED_AT))
         .toBytes();
+  }
+
+  static int parentOf(ProtoMessage field) {
+    return (int) field.number(SchemaField.PARENT_ID);
   }
 
   static int idOf(ProtoMessage field) {

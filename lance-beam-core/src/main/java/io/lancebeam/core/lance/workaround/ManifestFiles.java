@@ -47,25 +47,18 @@ public record ManifestFiles(
           .all(DataFragment.FILES)
           .forEach(file -> paths.add("data/" + file.text(FileEntry.PATH)));
       for (ProtoMessage deletions : fragment.all(DataFragment.DELETION_FILE)) {
-        paths.add(
-            "_deletions/"
-                + fragment.number(DataFragment.ID)
+        String name =
+            Long.toUnsignedString(deletions.number(2))
                 + "-"
-                + Long.toUnsignedString(deletions.number(2))
-                + "-"
-                + Long.toUnsignedString(deletions.number(3))
-                + ".bin");
+                + Long.toUnsignedString(deletions.number(3));
+        paths.add("_deletions/" + fragment.number(DataFragment.ID) + "-" + name + ".bin");
       }
     }
     IndexSegment.of(manifest).forEach(segment -> paths.add("_indices/" + segment.id() + "/index"));
     Stream.of(TableFiles.OPERATION_IDS, TableFiles.DELETED_KEYS)
         .flatMap(key -> Manifests.metadata(manifest, key).stream())
-        .forEach(
-            json ->
-                TableFiles.METADATA_FILE
-                    .matcher(json)
-                    .results()
-                    .forEach(file -> paths.add(file.group())));
+        .flatMap(json -> TableFiles.METADATA_FILE.matcher(json).results())
+        .forEach(file -> paths.add(file.group()));
     if (manifest.field(Table.TIMESTAMP).isEmpty()) {
       throw new NoSuchElementException("It has no timestamp.");
     }

@@ -71,18 +71,17 @@ public final class Manifests {
 
   /** A snapshot's manifest, which is empty if there is no table yet. */
   static ProtoMessage read(Snapshot snapshot) {
-    return !snapshot.exists()
-        ? ProtoMessage.EMPTY
-        : RECENT.get(
-            snapshot,
-            any ->
-                read(snapshot.table(), snapshot.version())
-                    .orElseThrow(
-                        () ->
-                            Errors.storage(
-                                "Cannot read the manifest of "
-                                    + snapshot
-                                    + ". A cleanup may have removed it.")));
+    return snapshot.exists() ? RECENT.get(snapshot, Manifests::load) : ProtoMessage.EMPTY;
+  }
+
+  private static ProtoMessage load(Snapshot snapshot) {
+    return read(snapshot.table(), snapshot.version())
+        .orElseThrow(
+            () ->
+                Errors.storage(
+                    "Cannot read the manifest of "
+                        + snapshot
+                        + ". A cleanup may have removed it."));
   }
 
   static Optional<ProtoMessage> read(TableRef table, long version) {

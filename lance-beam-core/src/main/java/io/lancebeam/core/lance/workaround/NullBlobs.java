@@ -13,11 +13,11 @@ import io.lancebeam.core.table.NewFile;
 import io.lancebeam.core.table.Snapshot;
 import io.lancebeam.core.table.TableRef;
 import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Keeps NULL blobs apart from empty ones in format 2.2.
@@ -48,19 +48,14 @@ public final class NullBlobs {
   public static void reveal(TableRef table, NewFile file, Set<String> columns) {
     Storage storage = table.storage();
     String uri = table.dataFile(file.name());
-    FileFooter footer = FileFooter.read(storage, uri, file.bytes());
-    List<Integer> offsets =
-        footer.fields().stream()
-            .filter(
-                field ->
-                    FileFooter.isColumn(field) && columns.contains(field.text(SchemaField.NAME)))
-            .flatMap(
-                field ->
-                    hidingLayers(
-                        footer,
-                        file.columnIndices()
-                            .get(file.fields().indexOf(ManifestFields.idOf(field)))))
-            .toList();
+    FileFooter footer = FileFooter.read(table, file);
+    List<Integer> offsets = new ArrayList<>();
+    for (ProtoMessage field : footer.fields()) {
+      if (FileFooter.isColumn(field) && columns.contains(field.text(SchemaField.NAME))) {
+        int place = file.fields().indexOf(ManifestFields.idOf(field));
+        offsets.addAll(hidingLayers(footer, file.columnIndices().get(place)));
+      }
+    }
     for (int offset : offsets) {
       footer.bytes()[offset] = NULLABLE;
       footer.bytes()[offset + 1] = ALL_VALID;
@@ -89,23 +84,21 @@ public final class NullBlobs {
             .all(DataFragment.FILES)) {
       int place = file.integers(FileEntry.FIELDS).indexOf(key.field());
       if (place >= 0) {
-        return hidingLayers(
-                FileFooter.read(key.snapshot(), file),
-                file.integers(FileEntry.COLUMN_INDICES).get(place))
-            .findAny()
-            .isPresent();
+        int column = file.integers(FileEntry.COLUMN_INDICES).get(place);
+        return !hidingLayers(FileFooter.read(key.snapshot(), file), column).isEmpty();
       }
     }
     return false;
   }
 
   /** The offsets in the footer of the pairs of layers that hide NULLs. */
-  private static Stream<Integer> hidingLayers(FileFooter footer, int column) {
+  private static List<Integer> hidingLayers(FileFooter footer, int column) {
     return footer.pages(column).stream()
         // The page's encoding is stored directly, as a protobuf Any.
         .flatMap(page -> page.message(4).message(2).message(1).message(2).fields().stream())
         .map(layout -> layout.content().message(LAYERS.getOrDefault(layout.number(), 0)))
         .filter(layers -> Arrays.equals(layers.toBytes(), new byte[] {ALL_VALID, NULLABLE}))
-        .map(ProtoMessage::start);
+        .map(ProtoMessage::start)
+        .toList();
   }
 }

@@ -11,6 +11,7 @@ import io.lancebeam.core.row.ByteWriter;
 import io.lancebeam.core.storage.FileInfo;
 import io.lancebeam.core.table.Snapshot;
 import io.lancebeam.core.table.TableRef;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,22 +61,18 @@ public record StagedManifest(
   private byte[] complete(byte[] file, List<IndexSegment> segments) {
     ProtoMessage staged = Manifests.parse(file);
     ProtoMessage old = Manifests.read(origin);
-    ProtoMessage manifest =
-        withMetadata(withUnknownFields(staged, old)).without(Table.INDEX_SECTION);
-
     long carried =
         KnownFeatures.NO_TRANSACTION_FILE
             | (KnownFeatures.mayHoldAddresses(segments) ? KnownFeatures.ADDRESS_INDEXES : 0);
-    manifest =
-        manifest.with(
-            Table.WRITER_FLAGS,
-            staged.number(Table.WRITER_FLAGS) | (old.number(Table.WRITER_FLAGS) & carried));
+    long flags = staged.number(Table.WRITER_FLAGS) | (old.number(Table.WRITER_FLAGS) & carried);
     // Lance 7 would hand out again the row ids of the rows that a restore takes away.
-    manifest =
-        manifest.with(
-            Table.NEXT_ROW_ID,
-            Math.max(
-                staged.number(Table.NEXT_ROW_ID), Manifests.read(base).number(Table.NEXT_ROW_ID)));
+    long nextRowId =
+        Math.max(staged.number(Table.NEXT_ROW_ID), Manifests.read(base).number(Table.NEXT_ROW_ID));
+    ProtoMessage manifest =
+        withMetadata(withUnknownFields(staged, old))
+            .without(Table.INDEX_SECTION)
+            .with(Table.WRITER_FLAGS, flags)
+            .with(Table.NEXT_ROW_ID, nextRowId);
 
     ByteWriter out = new ByteWriter(file.length);
     if (!segments.isEmpty()) {
@@ -109,10 +106,10 @@ public record StagedManifest(
                     .with(Protos.Transaction.MERGE_SCHEMA, manifest.all(Table.FIELDS)));
     String file = manifest.text(Table.TRANSACTION_FILE);
     if (!file.isEmpty()) {
-      base.table()
+      TableRef table = base.table();
+      table
           .storage()
-          .write(
-              base.table().folder() + "/_transactions/" + file, out -> out.write(merge.toBytes()));
+          .write(table.folder() + "/_transactions/" + file, out -> out.write(merge.toBytes()));
     }
     return merge;
   }
@@ -126,18 +123,15 @@ public record StagedManifest(
   }
 
   private ProtoMessage withMetadata(ProtoMessage manifest) {
-    return manifest.with(
-        Table.METADATA,
-        Stream.concat(
-                manifest.all(Table.METADATA).stream()
-                    .filter(entry -> !metadata.containsKey(entry.text(MapEntry.KEY))),
-                metadata.entrySet().stream()
-                    .map(
-                        entry ->
-                            ProtoMessage.EMPTY
-                                .with(MapEntry.KEY, ProtoMessage.of(entry.getKey()))
-                                .with(MapEntry.VALUE, ProtoMessage.of(entry.getValue()))))
-            .toList());
+    List<ProtoMessage> entries = new ArrayList<>(manifest.all(Table.METADATA));
+    entries.removeIf(entry -> metadata.containsKey(entry.text(MapEntry.KEY)));
+    metadata.forEach(
+        (key, value) ->
+            entries.add(
+                ProtoMessage.EMPTY
+                    .with(MapEntry.KEY, ProtoMessage.of(key))
+                    .with(MapEntry.VALUE, ProtoMessage.of(value))));
+    return manifest.with(Table.METADATA, entries);
   }
 
   /**

@@ -96,18 +96,21 @@ public final class Transactions {
   }
 
   private static Optional<ProtoMessage> locate(TableRef table, ProtoMessage manifest) {
-    return manifest
-        .field(Table.NEW_TRANSACTION_SECTION)
-        .or(() -> manifest.field(Table.TRANSACTION_SECTION))
-        .map(offset -> manifest.section(offset.varint()))
-        .or(
-            () ->
-                Optional.of(manifest.text(Table.TRANSACTION_FILE))
-                    .filter(name -> !name.isEmpty() && name.indexOf(0) < 0)
-                    .flatMap(
-                        name ->
-                            table.storage().readIfExists(table.folder() + "/_transactions/" + name))
-                    .map(ProtoMessage::of));
+    Optional<ProtoMessage.Field> inline =
+        manifest
+            .field(Table.NEW_TRANSACTION_SECTION)
+            .or(() -> manifest.field(Table.TRANSACTION_SECTION));
+    if (inline.isPresent()) {
+      return Optional.of(manifest.section(inline.get().varint()));
+    }
+    String name = manifest.text(Table.TRANSACTION_FILE);
+    if (name.isEmpty() || name.indexOf(0) >= 0) {
+      return Optional.empty();
+    }
+    return table
+        .storage()
+        .readIfExists(table.folder() + "/_transactions/" + name)
+        .map(ProtoMessage::of);
   }
 
   private static Transaction parse(ProtoMessage transaction) {
