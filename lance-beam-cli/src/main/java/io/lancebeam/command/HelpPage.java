@@ -1,19 +1,19 @@
 package io.lancebeam.command;
 
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Help;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Model.UsageMessageSpec;
 
-/** Lays help out: a command's required flags first, then its own, then those of each mixin. */
+/** Lays help out: a command's required flags first, then its own, then each shared group. */
 final class HelpPage {
-  private static final int WIDTH = 100;
   private static final String NOTES =
       """
 
@@ -25,22 +25,18 @@ final class HelpPage {
 
   /** The help of the command with this name, or else the list of commands. */
   static String of(String name) {
-    CommandLine root =
-        Parser.commands().setUsageHelpWidth(WIDTH).setUsageHelpLongOptionsMaxWidth(32);
-    CommandLine command = root.getSubcommands().get(name);
-    if (command == null) {
+    CommandLine root = Commands.root().setUsageHelpWidth(100).setUsageHelpLongOptionsMaxWidth(32);
+    CommandLine page = root.getSubcommands().get(name);
+    if (page == null) {
       return root.getUsageMessage(Help.Ansi.OFF);
     }
-    CommandSpec spec = command.getCommandSpec();
-    spec.usageMessage()
-        .sortOptions(false)
-        .optionListHeading("")
-        .descriptionHeading("%n")
-        .footerHeading("%nExample:%n");
-    command.getHelpSectionMap().put(UsageMessageSpec.SECTION_KEY_SYNOPSIS, help -> synopsis(spec));
-    command.getHelpSectionMap().put(UsageMessageSpec.SECTION_KEY_OPTION_LIST, HelpPage::flags);
-    return command.getUsageMessage(Help.Ansi.OFF)
-        + (spec.findOption("--table") == null ? "" : NOTES);
+    Command command = Commands.named(name).orElseThrow();
+    CommandSpec spec = page.getCommandSpec();
+    spec.usageMessage().sortOptions(false).descriptionHeading("%n").footerHeading("%nExample:%n");
+    page.getHelpSectionMap().put(UsageMessageSpec.SECTION_KEY_SYNOPSIS, help -> synopsis(spec));
+    page.getHelpSectionMap()
+        .put(UsageMessageSpec.SECTION_KEY_OPTION_LIST, help -> flags(command, help));
+    return page.getUsageMessage(Help.Ansi.OFF) + (command.takes("--table") ? NOTES : "");
   }
 
   private static String synopsis(CommandSpec spec) {
@@ -50,25 +46,19 @@ final class HelpPage {
         .collect(Collectors.joining("", spec.qualifiedName(), " [FLAGS]\n"));
   }
 
-  private static String flags(Help help) {
-    CommandSpec spec = help.commandSpec();
-    List<OptionSpec> left = new ArrayList<>(spec.options());
-    left.removeIf(OptionSpec::hidden);
-    String required = section(help, "Required:", left, OptionSpec::required);
-    StringBuilder shared = new StringBuilder();
-    for (CommandSpec mixin : spec.mixins().values()) {
-      shared.append(
-          section(help, mixin.usageMessage().optionListHeading(), left, mixin.options()::contains));
+  private static String flags(Command command, Help help) {
+    Map<String, List<OptionSpec>> sections = new LinkedHashMap<>();
+    Stream.of(Flag.REQUIRED, Flag.OWN).forEach(first -> sections.put(first, new ArrayList<>()));
+    for (Flag flag : command.allFlags()) {
+      sections
+          .computeIfAbsent(flag.heading(), heading -> new ArrayList<>())
+          .add(help.commandSpec().findOption(flag.name()));
     }
-    return required + section(help, "Options:", left, flag -> true) + shared;
-  }
-
-  /** Takes the chosen flags out of those that are left, and lists them. */
-  private static String section(
-      Help help, String heading, List<OptionSpec> left, Predicate<OptionSpec> chosen) {
-    List<OptionSpec> flags =
-        left.stream().filter(chosen).sorted(Comparator.comparingInt(OptionSpec::order)).toList();
-    left.removeAll(flags);
-    return flags.isEmpty() ? "" : "\n" + heading + "\n" + help.optionListExcludingGroups(flags);
+    return sections.entrySet().stream()
+        .filter(section -> !section.getValue().isEmpty())
+        .map(
+            section ->
+                "\n" + section.getKey() + "\n" + help.optionListExcludingGroups(section.getValue()))
+        .collect(Collectors.joining());
   }
 }

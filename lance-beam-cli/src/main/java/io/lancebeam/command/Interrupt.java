@@ -32,7 +32,7 @@ final class Interrupt {
   private final CountDownLatch ended = new CountDownLatch(1);
   private boolean writes;
   private boolean embedded = true;
-  private boolean come;
+  private boolean begun;
 
   /** From now on, the JVM does not end without this. */
   void install(PrintStream err) {
@@ -50,15 +50,15 @@ final class Interrupt {
    * @param embedded whether nothing outside this JVM can commit it
    */
   synchronized void watch(Job job, boolean embedded) {
-    if (come) {
+    if (begun) {
       throw new IllegalStateException("The command was interrupted.");
     }
     jobs.add(job);
     this.embedded &= embedded;
   }
 
-  synchronized boolean hasCome() {
-    return come;
+  synchronized boolean hasBegun() {
+    return begun;
   }
 
   /**
@@ -86,7 +86,7 @@ final class Interrupt {
 
   private void onShutdown(PrintStream err) {
     synchronized (this) {
-      come = true;
+      begun = true;
       if (writes) {
         err.println(
             (Progress.ON_TERMINAL ? Progress.CLEAR_LINE : "")

@@ -15,8 +15,10 @@ import org.apache.beam.sdk.values.PBegin;
 final class Jobs {
   private Jobs() {}
 
-  static void run(
-      Invocation call, RunFlags flags, List<TableTransform<? super PBegin, ?>> transforms) {
+  static void run(Invocation call) {
+    List<TableTransform<? super PBegin, ?>> transforms = Transforms.of(call);
+    boolean dryRun = call.isOn("--dryRun");
+    boolean json = call.isOn("--json");
     call.interrupt().expectJobs();
 
     // Building a job validates it, so bad input to a later one leaves the table as it was.
@@ -31,8 +33,7 @@ final class Jobs {
 
       call.interrupt()
           .watch(
-              () -> job.cancel().get().map(WriteReport::getVersionAfter),
-              job.embedded() || flags.dryRun);
+              () -> job.cancel().get().map(WriteReport::getVersionAfter), job.embedded() || dryRun);
       job.notes().stream()
           .filter(told::add)
           .map(Options::inFlags)
@@ -40,15 +41,15 @@ final class Jobs {
           .forEach(call.err()::println);
       reports.add(Progress.follow(call, job));
     }
-    if (flags.dryRun) {
+    if (dryRun) {
       // With --json, standard output holds the report alone.
-      PrintStream plans = flags.json ? call.err() : call.out();
+      PrintStream plans = json ? call.err() : call.out();
       jobs.stream()
           .flatMap(job -> job.plan().lines())
           .map(Display::printable)
           .forEach(plans::println);
     }
     WriteReport report = reports.get(reports.size() - 1);
-    call.out().println(flags.json ? Display.printable(report.toJson()) : Display.report(report));
+    call.out().println(json ? Display.printable(report.toJson()) : Display.report(report));
   }
 }

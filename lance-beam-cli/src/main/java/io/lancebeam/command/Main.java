@@ -2,18 +2,19 @@ package io.lancebeam.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Throwables;
 import io.lancebeam.display.Display;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import picocli.AutoComplete;
 
 /** The entry point, for the {@code lance-beam} script and for {@code spark-submit}. */
 public final class Main {
@@ -88,8 +89,7 @@ public final class Main {
       return 0;
     }
     try {
-      Invocation call = Parser.parse(args, out, err, interrupt);
-      call.command().run(call);
+      dispatch(Parser.parse(args, out, err, interrupt));
       interrupt.end(out::flush);
       return 0;
     } catch (Throwable e) {
@@ -111,18 +111,27 @@ public final class Main {
     }
   }
 
+  private static void dispatch(Invocation call) throws IOException, InterruptedException {
+    switch (call.command().name()) {
+      case "demo" -> DemoCommand.run(call);
+      case "show" -> RowCommands.show(call);
+      case "diff" -> RowCommands.diff(call);
+      case "describe" -> TableCommands.describe(call);
+      case "history" -> TableCommands.history(call);
+      case "tag", "branch" -> TableCommands.names(call);
+      case "cleanup" -> TableCommands.cleanup(call);
+      case "expansion-service" -> ExpansionServiceCommand.run(call);
+      case "completion" -> call.out().print(AutoComplete.bash("lance-beam", Commands.root()));
+      default -> Jobs.run(call);
+    }
+  }
+
+  /** A message in the trace may hold users' data. Only the tabs are left as they are. */
   private static void printStackTrace(Throwable error, PrintStream err) {
-    StringWriter trace = new StringWriter();
-    error.printStackTrace(new PrintWriter(trace));
-    trace
-        .toString()
-        .lines()
-        .forEach(
-            line ->
-                err.println(
-                    Stream.of(line.split("\t", -1))
-                        .map(Display::printable)
-                        .collect(Collectors.joining("\t"))));
+    for (String line : Throwables.getStackTraceAsString(error).lines().toList()) {
+      Stream<String> parts = Stream.of(line.split("\t", -1));
+      err.println(parts.map(Display::printable).collect(Collectors.joining("\t")));
+    }
   }
 
   private static boolean isVerbose(List<String> args) {
@@ -130,7 +139,7 @@ public final class Main {
   }
 
   private static String seeHelp(String command) {
-    boolean known = Parser.commands().getSubcommands().containsKey(command);
+    boolean known = Commands.named(command).isPresent();
     return " See lance-beam " + (known ? command + " " : "") + "--help.";
   }
 }

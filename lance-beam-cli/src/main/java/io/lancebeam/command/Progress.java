@@ -2,12 +2,13 @@ package io.lancebeam.command;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.lancebeam.io.WriteReport;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.Locale;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 
@@ -24,41 +25,26 @@ final class Progress {
   /** The time between two lines where standard error is no terminal. */
   private static final long LOG_MILLIS = Long.getLong("lancebeam.progressMillis", 30_000);
 
-  private final long start = System.nanoTime();
-  private final Supplier<String> counts;
+  private Progress() {}
 
-  private Progress(Supplier<String> counts) {
-    this.counts = counts;
-  }
-
-  /** Does some work, and shows its counts meanwhile. */
-  static <T> T during(Invocation call, Supplier<String> counts, Supplier<T> work) {
-    Progress progress = new Progress(counts);
-    Thread ticker =
-        new Thread(
-            () ->
-                progress.tick(call.err(), call.interrupt(), ON_TERMINAL && !call.command().verbose),
-            "progress");
+  /** Does some work, and meanwhile shows its counts for the time that has passed. */
+  static <T> T during(Invocation call, Function<Duration, String> counts, Supplier<T> work) {
+    Thread ticker = new Thread(() -> tick(call, counts), "progress");
     ticker.start();
     try {
       return work.get();
     } finally {
       ticker.interrupt();
-      awaitEnd(ticker);
+      Uninterruptibles.joinUninterruptibly(ticker);
     }
   }
 
   static WriteReport follow(Invocation call, PreparedJob job) {
     AtomicReference<ToLongFunction<String>> counters = new AtomicReference<>(name -> 0);
-    long start = System.nanoTime();
     try {
       during(
           call,
-          () ->
-              counts(
-                  requireNonNull(counters.get()),
-                  job.rows(),
-                  Duration.ofNanos(System.nanoTime() - start)),
+          elapsed -> counts(requireNonNull(counters.get()), job.rows(), elapsed),
           () -> {
             job.run().accept(counters::set);
             return job;
@@ -77,28 +63,19 @@ final class Progress {
     return job.report().get();
   }
 
-  private static void awaitEnd(Thread ticker) {
-    try {
-      ticker.join();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
-  }
-
-  private void tick(PrintStream terminal, Interrupt interrupt, boolean inPlace) {
+  private static void tick(Invocation call, Function<Duration, String> counts) {
+    PrintStream terminal = call.err();
+    boolean inPlace = ON_TERMINAL && !call.isOn("--verbose");
+    long start = System.nanoTime();
     try {
       while (true) {
         Thread.sleep(inPlace ? 500 : LOG_MILLIS);
-        if (interrupt.hasCome()) {
+        if (call.interrupt().hasBegun()) {
           return;
         }
-        terminal.print(
-            (inPlace ? CLEAR_LINE : "")
-                + "Working for "
-                + TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start)
-                + " s: "
-                + counts.get()
-                + (inPlace ? "" : "\n"));
+        Duration elapsed = Duration.ofNanos(System.nanoTime() - start);
+        String line = "Working for " + elapsed.toSeconds() + " s: " + counts.apply(elapsed);
+        terminal.print(inPlace ? CLEAR_LINE + line : line + "\n");
         terminal.flush();
       }
     } catch (InterruptedException done) {

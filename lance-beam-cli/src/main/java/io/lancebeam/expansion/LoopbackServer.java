@@ -4,9 +4,8 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.beam.fn.harness.ExternalWorkerService;
 import org.apache.beam.model.expansion.v1.ExpansionApi.ExpansionRequest;
 import org.apache.beam.model.expansion.v1.ExpansionApi.ExpansionResponse;
@@ -26,10 +25,6 @@ public final class LoopbackServer {
   private static final String PARENT = "--endWithProcess=";
   private static final String HOST = "127.0.0.1";
 
-  /** The first line of a stack trace of ours, by whose class the Python package types its error. */
-  private static final Pattern OUR_ERROR =
-      Pattern.compile("(?s)(io\\.lancebeam\\.io\\.\\w+Exception: .*?)\\R\\tat .*");
-
   /** Beam's worker never shuts its channels down, and gRPC logs a stack trace for each. */
   private static final java.util.logging.Logger ORPHANS =
       java.util.logging.Logger.getLogger(
@@ -47,27 +42,22 @@ public final class LoopbackServer {
       System.exit(2);
     }
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "warn");
-    // The Python package names its own process, which a signal may end before it can stop this one.
-    Stream.of(args)
-        .filter(flag -> flag.startsWith(PARENT))
-        .findFirst()
-        .flatMap(flag -> ProcessHandle.of(Long.parseLong(flag.substring(PARENT.length()))))
-        .ifPresent(
-            parent -> {
-              var unused = parent.onExit().thenRun(() -> System.exit(0));
-            });
+    List<String> beamFlags = new ArrayList<>();
+    for (String flag : List.of(args).subList(1, args.length)) {
+      if (flag.startsWith(PARENT)) {
+        // Python names its own process, which a signal may end before it can stop this one.
+        var unused =
+            ProcessHandle.of(Long.parseLong(flag.substring(PARENT.length())))
+                .map(parent -> parent.onExit().thenRun(() -> System.exit(0)));
+      } else {
+        beamFlags.add(flag);
+      }
+    }
     ORPHANS.setFilter(record -> false);
     PipelineOptionsFactory.register(ExpansionServiceOptions.class);
-    System.out.println(
-        "Listening on "
-            + start(
-                PipelineOptionsFactory.fromArgs(
-                        Stream.of(args)
-                            .skip(1)
-                            .filter(flag -> !flag.startsWith(PARENT))
-                            .toArray(String[]::new))
-                    .create(),
-                Integer.parseInt(args[0])));
+    PipelineOptions options =
+        PipelineOptionsFactory.fromArgs(beamFlags.toArray(String[]::new)).create();
+    System.out.println("Listening on " + start(options, Integer.parseInt(args[0])));
     Thread.currentThread().join();
   }
 
@@ -98,7 +88,7 @@ public final class LoopbackServer {
     return address;
   }
 
-  /** Gives our own errors without their Java stack trace. */
+  /** Gives our own errors without a stack trace. Python tells their kind by the class's name. */
   private static final class Service extends ExpansionService {
     Service(PipelineOptions options, String address) {
       super(options, address);
@@ -111,9 +101,12 @@ public final class LoopbackServer {
           new StreamObserver<>() {
             @Override
             public void onNext(ExpansionResponse response) {
-              Matcher ours = OUR_ERROR.matcher(response.getError());
+              String error = response.getError();
+              int trace = error.indexOf("\n\tat ");
               caller.onNext(
-                  ours.matches() ? response.toBuilder().setError(ours.group(1)).build() : response);
+                  error.startsWith("io.lancebeam.io.") && trace >= 0
+                      ? response.toBuilder().setError(error.substring(0, trace)).build()
+                      : response);
             }
 
             @Override

@@ -3,8 +3,10 @@ package io.lancebeam.command;
 import static io.lancebeam.command.Ended.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lancebeam.io.DataSource;
 import io.lancebeam.io.LanceIO;
 import io.lancebeam.io.LanceOptions;
+import io.lancebeam.io.LanceTable;
 import java.io.File;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -26,15 +28,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CommandLineTest {
 
   private static Invocation parse(String... args) {
-    return Parser.parse(List.of(args), System.out, System.err);
+    return Parser.parse(List.of(args), System.out, System.err, new Interrupt());
   }
 
-  private static ShowCommand show(String... flags) {
-    return (ShowCommand)
-        parse(
-                Stream.concat(Stream.of("show", "--table=t"), Stream.of(flags))
-                    .toArray(String[]::new))
-            .command();
+  private static Map<String, Object> show(String... flags) {
+    return parse(
+            Stream.concat(Stream.of("show", "--table=t"), Stream.of(flags)).toArray(String[]::new))
+        .values();
   }
 
   @ParameterizedTest
@@ -55,40 +55,39 @@ class CommandLineTest {
         ""
       })
   void aValueIsTakenAsTyped(String value) {
-    ShowCommand show = show("--filter=" + value, "--limit=7");
-    assertThat(show.filter).isEqualTo(value);
-    assertThat(show.limit).isEqualTo(7);
-    assertThat(show.json).isFalse();
+    assertThat(show("--filter=" + value, "--limit=7"))
+        .isEqualTo(Map.of("--table", "t", "--filter", value, "--limit", 7L));
   }
 
   @Test
   void flagsHaveBeamsFormsAndMayBeFollowedByTheirValue() {
     assertThat(
             Stream.of("", "=true", "=True", "=false", "=FALSE")
-                .map(form -> show("--json" + form).json))
+                .map(form -> show("--json" + form).get("--json")))
         .containsExactly(true, true, true, false, false);
-    assertThat(Stream.of("+5", " 5 ", "05").map(form -> show("--limit=" + form).limit))
+    assertThat(Stream.of("+5", " 5 ", "05").map(form -> show("--limit=" + form).get("--limit")))
         .containsExactly(5L, 5L, 5L);
-    assertThat(show("--filter", "@a", "--limit", "2").filter).isEqualTo("@a");
+    assertThat(show("--filter", "@a", "--limit", "2").get("--filter")).isEqualTo("@a");
 
-    ImportCommand bare =
-        (ImportCommand)
-            parse("import", "--table=t", "--source=s", "--mode=APPEND", "--dryRun").command();
-
-    assertThat(bare.job.dryRun).isTrue();
-    assertThat(bare.mode).isEqualTo(LanceIO.WriteMode.APPEND);
+    Invocation bare = parse("import", "--table=t", "--source=s", "--mode=APPEND", "--dryRun");
+    assertThat(bare.isOn("--dryRun")).isTrue();
+    assertThat(Transforms.of(bare).get(0))
+        .usingRecursiveComparison()
+        .isEqualTo(
+            LanceIO.write(LanceTable.at("t"))
+                .from(DataSource.at("s"))
+                .withMode(LanceIO.WriteMode.APPEND)
+                .withDryRun());
   }
 
   @Test
   void listsMindBackticksAndTheBracketsOfTypes() {
-    assertThat(show("--columns=a, b,`c, d`").columns.items()).containsExactly("a", "b", "c, d");
-    assertThat(Lists.Pairs.parse("`a:b`:decimal(9,2),s:struct<x: int8, y: int8>").items())
+    assertThat(show("--columns=a, b,`c, d`").get("--columns")).isEqualTo(List.of("a", "b", "c, d"));
+    assertThat(Lists.pairs("`a:b`:decimal(9,2),s:struct<x: int8, y: int8>"))
         .isEqualTo(Map.of("a:b", "decimal(9,2)", "s", "struct<x: int8, y: int8>"));
     assertThat(
-            Lists.Settings.merge(
-                show("--storageOptions=a=1,b=(", "--storageOptions=a=`2,3`,c=d==")
-                    .table
-                    .storageOptions))
+            show("--storageOptions=a=1,b=(", "--storageOptions=a=`2,3`,c=d==")
+                .get("--storageOptions"))
         .isEqualTo(Map.of("a", "2,3", "b", "(", "c", "d=="));
   }
 
@@ -138,7 +137,7 @@ class CommandLineTest {
       delete --table=t --filter                 | --filter needs a value, as in --filter=SQL
       delete --table=t --filter --dryRun        | --filter needs a value
       import --table=t --source=s --operationId | --operationId needs a value
-      delete --table=t --filter=a --types=a:int8 | need --source
+      delete --table=t --filter=a --types=a:int8 | --types needs a --source
       upsert --table=t --source=s --key=k --checkpointVersion=2 | needs --checkpoints
       demo --branch=b                           | demo does not take --branch
       show --table=t --limit=-1                 | --limit must be 0 or more
@@ -146,9 +145,10 @@ class CommandLineTest {
       show --table=t --columns=a --columns=b    | should be specified only once
       show --table=t --storageOptions=hunter2   | NAME=VALUE
       alter --table=t --rename=a:b,a:c          | a name of its own
+      alter --table=t --check=a:x --check=a:y   | a name of its own
       alter --table=t --drop=a --dryRun=        | --dryRun is empty
       alter --table=t --drop=a --dryRun=yes     | 'yes' is not true or false
-      import --table=t --source=x --mode=merge  | '--mode': expected one of [CREATE, APPEND, OVERWRITE, CREATE_OR_APPEND]
+      import --table=t --source=x --mode=merge  | --mode must be one of [create, append, overwrite, create_or_append]
       expansion-service --port=65536            | --port must be from 0 to 65535
       """)
   void badUsageIsNamedAndShowsNoCredential(String line, String message) {
@@ -165,7 +165,7 @@ class CommandLineTest {
   void helpWinsOverMistakes() {
     Ended overview = run("--help");
     assertThat(overview.out())
-        .contains(Parser.commands().getSubcommands().keySet())
+        .contains(Commands.root().getSubcommands().keySet())
         .contains("--storageOptions");
     assertThat(List.of(run("-h"), run("help"), run("help", "nope"), run("nope", "--help")))
         .containsOnly(new Ended(0, overview.out(), ""));
@@ -185,7 +185,7 @@ class CommandLineTest {
 
   @Test
   void theExampleInEachCommandsHelpParses() {
-    Parser.commands()
+    Commands.root()
         .getSubcommands()
         .forEach(
             (name, command) -> {
@@ -195,7 +195,7 @@ class CommandLineTest {
                       .replaceAll(".*lance-beam |'.*'|\\)$", "")
                       .replaceFirst("=$", "=x")
                       .split(" ", -1);
-              assertThat(parse(line).spec().name()).isEqualTo(name);
+              assertThat(parse(line).command().name()).isEqualTo(name);
             });
   }
 
@@ -205,7 +205,7 @@ class CommandLineTest {
         .contains("complete -F _complete_lance-beam", "update-columns", "--keepGreatest");
   }
 
-  /** If this fails, see the comment on {@link Subcommand}. */
+  /** If this fails, see the comment on {@link Commands}. */
   @Test
   void helpLoadsNeitherBeamNorSpark() throws Exception {
     List<URL> classpath = new ArrayList<>();
@@ -232,7 +232,7 @@ class CommandLineTest {
       }
     }
     assertThat(loaded)
-        .contains(UpsertCommand.class.getName())
+        .contains(Commands.class.getName())
         .noneMatch(name -> name.startsWith("org.apache."));
   }
 }

@@ -175,7 +175,7 @@ class CommandTest {
                 .status())
         .isZero();
     assertThat(inLake.apply(List.of("show")).out()).isEqualTo("{\"k\":\"x\"}\n");
-    assertBadInput(onTable("show", named[1]), "--namespaceOptions needs --namespace");
+    assertBadInput(onTable("show", named[1]), "--namespaceOptions needs a --namespace");
 
     table.change(dataset -> dataset.tags().create("first", 1));
     table.change(dataset -> dataset.createBranch("dev", Ref.ofMain(1)).close());

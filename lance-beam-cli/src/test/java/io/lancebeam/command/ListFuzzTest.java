@@ -37,10 +37,10 @@ public class ListFuzzTest {
 
   public static void fuzzerTestOneInput(byte[] input) {
     String text = new String(input, UTF_8);
-    check(text, list -> Lists.Names.parse(list).items(), names -> quoted(names, ","));
+    check(text, Lists::names, names -> quoted(names, ","));
     check(text, list -> Lists.parts(list, '.'), parts -> quoted(parts, "."));
-    check(text, list -> Lists.Pairs.parse(list).items(), pairs -> quoted(pairs, ":"));
-    check(text, list -> Lists.Settings.parse(list).items(), settings -> quoted(settings, "="));
+    check(text, Lists::pairs, pairs -> quoted(pairs, ":"));
+    check(text, Lists::settings, settings -> quoted(settings, "="));
     Fuzzing.unlessRefused(() -> new SqlText(text))
         .ifPresent(sql -> assertThat(sql.text()).isEqualTo(text));
   }
@@ -70,13 +70,13 @@ public class ListFuzzTest {
 
   @Test
   void anUnclosedQuoteOrBracketDoesNotSwallowTheNextItems() {
-    assertThatThrownBy(() -> Lists.Settings.parse("owner=o`brien,team=ml"))
+    assertThatThrownBy(() -> Lists.settings("owner=o`brien,team=ml"))
         .isInstanceOf(TypeConversionException.class)
         .hasMessageContaining("not closed");
-    assertThatThrownBy(() -> Lists.Pairs.parse("age<18:minor,b:c"))
+    assertThatThrownBy(() -> Lists.pairs("age<18:minor,b:c"))
         .isInstanceOf(TypeConversionException.class)
         .hasMessageContaining("not closed");
-    assertThat(Lists.Settings.parse("team=ml,key=o`b==").items()).containsEntry("key", "o`b==");
-    assertThat(Lists.Pairs.parse("b:c,age<18:minor").items()).containsEntry("age<18", "minor");
+    assertThat(Lists.settings("team=ml,key=o`b==")).containsEntry("key", "o`b==");
+    assertThat(Lists.pairs("b:c,age<18:minor")).containsEntry("age<18", "minor");
   }
 }

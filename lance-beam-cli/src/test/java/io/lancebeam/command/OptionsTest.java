@@ -5,9 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.CaseFormat;
 import io.lancebeam.io.DataSource;
 import io.lancebeam.io.LanceTable;
-import io.lancebeam.io.internal.provider.Option;
+import io.lancebeam.io.internal.provider.Configuration;
 import io.lancebeam.io.internal.provider.Options;
 import io.lancebeam.io.internal.provider.Provider;
+import io.lancebeam.maintain.ExportFormat;
 import io.lancebeam.testing.Surroundings;
 import java.io.IOException;
 import java.lang.reflect.Method;
@@ -27,14 +28,13 @@ import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import picocli.CommandLine;
 
 /** Holds Java's builders, the command's flags and the manual against the one list of options. */
 class OptionsTest {
-  private static final List<Provider<?>> PROVIDERS =
+  private static final List<Provider> PROVIDERS =
       ServiceLoader.load(SchemaTransformProvider.class).stream()
           .filter(found -> Provider.class.isAssignableFrom(found.type()))
-          .<Provider<?>>map(found -> (Provider<?>) found.get())
+          .<Provider>map(found -> (Provider) found.get())
           .filter(provider -> !name(provider).matches("schema|compute_function"))
           .toList();
 
@@ -73,12 +73,12 @@ class OptionsTest {
           "--(refresh|drop)",
           "index_type");
 
-  private static String name(Provider<?> provider) {
+  private static String name(Provider provider) {
     return provider.identifier().split(":", -1)[3];
   }
 
-  private static Set<String> flagsOf(Provider<?> provider) {
-    return new CommandLine(new RootCommand())
+  private static Set<String> flagsOf(Provider provider) {
+    return Commands.root()
         .getSubcommands()
         .get(COMMANDS.getOrDefault(name(provider), name(provider).replace('_', '-')))
         .getCommandSpec()
@@ -86,12 +86,12 @@ class OptionsTest {
         .keySet();
   }
 
-  static Stream<Named<Provider<?>>> providers() {
+  static Stream<Named<Provider>> providers() {
     return PROVIDERS.stream().map(provider -> Named.of(name(provider), provider));
   }
 
-  private static List<String> undeclared(Class<?> builder, List<Option> options) {
-    Set<String> declared = options.stream().map(Option::method).collect(Collectors.toSet());
+  private static List<String> undeclared(Class<?> builder, List<Options> options) {
+    Set<String> declared = options.stream().map(Options::method).collect(Collectors.toSet());
     return Stream.of(builder.getMethods())
         .filter(
             method ->
@@ -106,20 +106,20 @@ class OptionsTest {
   @Test
   void everyMethodOfABuilderIsAnOptionAndEveryOptionIsInUse() {
     assertThat(PROVIDERS)
-        .flatMap(provider -> undeclared(provider.builder(), Options.TRANSFORM))
+        .flatMap(provider -> undeclared(provider.builder(), Options.OF_TRANSFORMS))
         .isEmpty();
-    assertThat(undeclared(DataSource.class, Options.SOURCE)).isEmpty();
+    assertThat(undeclared(DataSource.class, Options.OF_SOURCE)).isEmpty();
     assertThat(
             undeclared(
                 LanceTable.class,
-                Stream.concat(Options.TABLE.stream(), Options.SNAPSHOT.stream()).toList()))
+                Stream.concat(Options.OF_TABLE.stream(), Options.OF_SNAPSHOT.stream()).toList()))
         .isEmpty();
-    assertThat(PROVIDERS).flatMap(Provider::options).containsAll(Options.TRANSFORM);
+    assertThat(PROVIDERS).flatMap(Provider::options).containsAll(Options.OF_TRANSFORMS);
   }
 
   @ParameterizedTest
   @MethodSource("providers")
-  void theCommandHasTheFlagOfEveryOption(Provider<?> provider) {
+  void theCommandHasTheFlagOfEveryOption(Provider provider) {
     // A job on indexes has nothing to refresh after it.
     Set<String> unused =
         Map.of(
@@ -138,10 +138,10 @@ class OptionsTest {
 
   @ParameterizedTest
   @MethodSource("providers")
-  void everyFlagHasAField(Provider<?> provider) {
+  void everyFlagHasAField(Provider provider) {
     Schema fields = provider.configurationSchema();
     Set<String> declared =
-        Stream.of(provider.options(), Options.SOURCE)
+        Stream.of(provider.options(), Options.OF_SOURCE)
             .flatMap(List::stream)
             .filter(option -> fields.hasField(option.fields().get(0)))
             .flatMap(option -> option.flags().stream())
@@ -167,17 +167,25 @@ class OptionsTest {
   }
 
   @Test
+  void anExportTakesJsonlForItsFormat() {
+    for (String text : List.of("jsonl", "JSON_LINES")) {
+      assertThat(Configuration.choice("format", text, ExportFormat.class))
+          .isEqualTo(ExportFormat.JSON_LINES);
+    }
+  }
+
+  @Test
   void theReferenceHasARowForEveryOption() throws IOException {
     Function<List<String>, String> cell =
         names -> names.stream().map(name -> "`" + name + "`").collect(Collectors.joining(", "));
     assertThat(Files.readString(Surroundings.ROOT.resolve("docs/options.md")).lines())
         .containsAll(
             Stream.of(
-                    Options.TABLE,
-                    Options.SNAPSHOT,
-                    Options.SOURCE,
-                    Options.SOURCE_SNAPSHOT,
-                    Options.TRANSFORM)
+                    Options.OF_TABLE,
+                    Options.OF_SNAPSHOT,
+                    Options.OF_SOURCE,
+                    Options.OF_SOURCE_SNAPSHOT,
+                    Options.OF_TRANSFORMS)
                 .flatMap(List::stream)
                 .map(
                     option ->
@@ -186,7 +194,7 @@ class OptionsTest {
                                 option.method(),
                                 cell.apply(option.flags()),
                                 cell.apply(option.fields()),
-                                option.description()))
+                                option.description().replaceFirst("(?<=\\.) .*", "")))
                 .toList());
   }
 }

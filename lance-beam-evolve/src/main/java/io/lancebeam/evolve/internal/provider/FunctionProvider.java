@@ -1,7 +1,5 @@
 package io.lancebeam.evolve.internal.provider;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.auto.service.AutoService;
 import com.google.common.primitives.Ints;
 import io.lancebeam.evolve.CallPolicy;
@@ -9,14 +7,12 @@ import io.lancebeam.evolve.LanceEvolve;
 import io.lancebeam.evolve.internal.compute.Computation;
 import io.lancebeam.evolve.internal.compute.ExternalCalls;
 import io.lancebeam.evolve.internal.compute.SocketFunction;
-import io.lancebeam.io.LanceTable;
 import io.lancebeam.io.WriteResult;
+import io.lancebeam.io.internal.provider.Configuration;
 import io.lancebeam.io.internal.provider.JobProvider;
-import io.lancebeam.io.internal.provider.Option;
-import java.util.Objects;
+import io.lancebeam.io.internal.provider.Options;
+import io.lancebeam.io.internal.provider.Provider;
 import java.util.Set;
-import java.util.stream.Stream;
-import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.schemas.Schema.FieldType;
 import org.apache.beam.sdk.schemas.transforms.SchemaTransformProvider;
 import org.apache.beam.sdk.values.PCollection;
@@ -28,20 +24,16 @@ import org.apache.beam.sdk.values.Row;
  * batches to compute, and with the answers as its input it commits them. In one process, a socket
  * serves the function instead.
  */
-@AutoService(SchemaTransformProvider.class)
-public final class FunctionProvider extends JobProvider<LanceEvolve.ComputeColumns> {
+@AutoService({Provider.class, SchemaTransformProvider.class})
+public final class FunctionProvider extends JobProvider {
   public FunctionProvider() {
     super(
         "compute_function",
         "Adds or refreshes columns of a Lance table with a Python function.",
-        LanceEvolve.ComputeColumns.class);
-  }
-
-  @Override
-  protected Stream<Schema.Field> ownFields() {
-    return Stream.of(
+        LanceEvolve.ComputeColumns.class,
+        FunctionProvider::start,
         required("function", FieldType.STRING, "The function's name."),
-        required("inputs", Option.NAMES, "The columns that it gets."),
+        required("inputs", NAMES, "The columns that it gets."),
         optional(
             "stale_version",
             FieldType.STRING,
@@ -55,39 +47,31 @@ public final class FunctionProvider extends JobProvider<LanceEvolve.ComputeColum
   }
 
   @Override
-  protected Set<String> leftOut() {
-    return Set.of("onlyWhereStale");
+  protected Set<Options> leftOut() {
+    return Set.of(Options.ONLY_STALE);
   }
 
-  @Override
-  protected LanceEvolve.ComputeColumns start(LanceTable table, Row configuration) {
+  private static LanceEvolve.ComputeColumns start(Configuration given) {
+    SocketFunction function =
+        new SocketFunction(given.text("function"), given.find("socket", String.class).orElse(""));
     LanceEvolve.ComputeColumns job =
-        LanceEvolve.computeColumnsWith(
-                table,
-                new Computation.ByBatch(
-                    new SocketFunction(
-                        text(configuration, "function"),
-                        Objects.requireNonNullElse(configuration.getString("socket"), ""))))
-            .withInputs(names(configuration, "inputs"));
-    String version = configuration.getString("stale_version");
-    Long calls = configuration.getInt64("calls_in_flight");
-    job = version == null ? job : job.onlyWhereStale(version);
-    return calls == null
-        ? job
-        : job.withCallPolicy(CallPolicy.create().withCallsInFlight(Ints.saturatedCast(calls)));
+        LanceEvolve.computeColumnsWith(given.table(), new Computation.ByBatch(function))
+            .withInputs(given.names("inputs"));
+    if (given.has("calls_in_flight")) {
+      int calls = Ints.saturatedCast(given.number("calls_in_flight"));
+      job = job.withCallPolicy(CallPolicy.create().withCallsInFlight(calls));
+    }
+    return given.has("stale_version") ? job.onlyWhereStale(given.text("stale_version")) : job;
   }
 
   @Override
-  protected PCollection<Row> expand(
-      LanceEvolve.ComputeColumns job, PCollectionRowTuple input, Row configuration) {
-    ExternalCalls halves = new ExternalCalls(job.job());
+  protected PCollection<Row> expand(Object job, PCollectionRowTuple input, Configuration given) {
+    ExternalCalls halves = new ExternalCalls(((LanceEvolve.ComputeColumns) job).job());
     if (input.getAll().isEmpty()) {
       return halves.requests(input.getPipeline().begin());
     }
     PCollection<Row> answers = input.getSinglePCollection();
     return reportOf(
-        new WriteResult(
-            answers,
-            halves.finish(answers, requireNonNull(configuration.getInt64("pinned_version")))));
+        new WriteResult(answers, halves.finish(answers, given.number("pinned_version"))));
   }
 }

@@ -1,12 +1,17 @@
 package io.lancebeam.evolve.internal.provider;
 
 import static io.lancebeam.testing.TestTable.row;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lancebeam.io.InvalidInputException;
+import io.lancebeam.io.internal.provider.LocalRun;
 import io.lancebeam.testing.Pipelines;
 import io.lancebeam.testing.TestTable;
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -159,6 +164,33 @@ class ProvidersTest {
     p.run().waitUntilFinish();
     assertThat(copy.read()).containsExactly(row("b"));
     assertThat(table.version()).isEqualTo(2);
+  }
+
+  /** The reply to a request of Python's, with single quotes in the place of double ones. */
+  private static String runLocally(String request) throws IOException {
+    ByteArrayOutputStream reply = new ByteArrayOutputStream();
+    LocalRun.run(
+        new ObjectMapper().readTree(request.replace('\'', '"')), new DataOutputStream(reply));
+    return reply.toString(UTF_8);
+  }
+
+  @Test
+  void pythonRunsAMergeWithNoPipeline() throws IOException {
+    TestTable table =
+        TestTable.in(folder, "t").create("k: int64, n: int64", List.of(row(1, 1), row(2, 2)));
+    String merge =
+        "{'name': 'merge', 'fields': {'table': '%s', 'source': '%s', 'key': 'k', 'clauses': [%s]}}";
+    String source = csv("k,n\n1,0\n2,5\n");
+    String clauses =
+        "{'action': 'delete', 'condition': 'source.n = 0'}, {'action': 'update', 'set': {'n': 'source.n + target.n'}}";
+
+    assertThat(runLocally(merge.formatted(table.uri(), source, "{'action': 'drop'}")))
+        .contains("INVALID_INPUT", "must be one of");
+    assertThat(runLocally(merge.formatted(table.uri(), source, "{'acton': 'delete'}")))
+        .contains("TYPE", "There is no argument 'acton'");
+    assertThat(runLocally(merge.formatted(table.uri(), source, clauses)))
+        .contains("\"versionAfter\":2");
+    assertThat(table.read()).containsExactly(row(2L, 7L));
   }
 
   @Test

@@ -13,7 +13,6 @@ import io.lancebeam.core.types.BeamTypes;
 import io.lancebeam.core.types.Column;
 import io.lancebeam.io.internal.read.ReadRows;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BiConsumer;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
@@ -68,10 +67,8 @@ final class ArrowRows {
   }
 
   /** The rows as batches, with these options on their schema. */
-  static PCollection<Row> toBatches(PCollection<Row> rows, Map<String, String> notes) {
-    Schema.Options.Builder options = Schema.Options.builder();
-    notes.forEach((name, value) -> options.setOption(name, Schema.FieldType.STRING, value));
-    Schema schema = BATCH.withOptions(options);
+  static PCollection<Row> toBatches(PCollection<Row> rows, Schema.Options notes) {
+    Schema schema = BATCH.withOptions(notes);
     return rows.apply("ToBatches", ParDo.of(new Pack(rows.getSchema(), schema)))
         .setRowSchema(schema);
   }

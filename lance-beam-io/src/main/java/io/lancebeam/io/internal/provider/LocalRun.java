@@ -9,6 +9,7 @@ import com.google.common.collect.Streams;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.Failure;
 import io.lancebeam.io.LanceIO;
+import io.lancebeam.io.LanceTable;
 import io.lancebeam.io.ReadChanges;
 import io.lancebeam.io.SingleTask;
 import io.lancebeam.io.TableTransform;
@@ -23,15 +24,15 @@ import java.util.ServiceLoader;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.schemas.Schema;
-import org.apache.beam.sdk.schemas.transforms.SchemaTransformProvider;
 import org.apache.beam.sdk.values.Row;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a schema transform in this process, with no pipeline, for Python's {@code run}.
+ * Gives the schema transforms to a process that has no pipeline: it builds them for the command,
+ * and runs them for Python's {@code run}.
  *
- * <p>The reply is a series of frames, each a big-endian length and so many bytes. A read gives its
- * Arrow batches first. The last frame is JSON, with a {@code report} or an {@code error}.
+ * <p>The reply to Python is a series of frames, each a big-endian length and so many bytes. A read
+ * gives its Arrow batches first. The last frame is JSON, with a {@code report} or an {@code error}.
  */
 public final class LocalRun {
 
@@ -52,7 +53,9 @@ public final class LocalRun {
   public static void run(JsonNode request, DataOutputStream out) throws IOException {
     ObjectNode reply = JSON.createObjectNode();
     try {
-      Object transform = build(request.path("name").asText(), request.path("fields"));
+      Provider provider = provider(request.path("name").asText());
+      Row fields = toRow(request.path("fields"), provider.configurationSchema());
+      Object transform = provider.build(Configuration.of(fields));
       if (transform instanceof TableTransform<?, ?> job) {
         ObjectNode report = reply.putObject("report");
         ReportRows.SCHEMA.getFieldNames().forEach(report::putNull);
@@ -72,15 +75,25 @@ public final class LocalRun {
     out.flush();
   }
 
-  private static Object build(String name, JsonNode fields) {
-    Provider<?> provider =
-        ServiceLoader.load(SchemaTransformProvider.class).stream()
-            .filter(found -> Provider.class.isAssignableFrom(found.type()))
-            .<Provider<?>>map(found -> (Provider<?>) found.get())
-            .filter(found -> found.identifier().endsWith(":" + name + ":v1"))
-            .findFirst()
-            .orElseThrow();
-    return provider.build(toRow(fields, provider.configurationSchema()));
+  /** The Java transform for the fields that a command's flags give. Its errors name the flags. */
+  public static Object transformOfCommand(String name, Map<String, Object> fields) {
+    return provider(name).build(ofCommand(fields));
+  }
+
+  /** The table that those fields name, at its version or tag. */
+  public static LanceTable tableOfCommand(Map<String, Object> fields) {
+    return ofCommand(fields).snapshot();
+  }
+
+  private static Configuration ofCommand(Map<String, Object> fields) {
+    return new Configuration(fields, option -> option.flags().get(0));
+  }
+
+  private static Provider provider(String name) {
+    return Streams.stream(ServiceLoader.load(Provider.class, Provider.class.getClassLoader()))
+        .filter(provider -> provider.name().equals(name))
+        .findFirst()
+        .orElseThrow();
   }
 
   private static WriteReport run(TableTransform<?, ?> job) {
@@ -108,16 +121,14 @@ public final class LocalRun {
   }
 
   private static Row toRow(JsonNode fields, Schema schema) {
-    fields
-        .fieldNames()
-        .forEachRemaining(
-            name -> {
-              if (!schema.hasField(name)) {
-                throw new WrongArgument(
-                    "There is no argument %s. The arguments are %s."
-                        .formatted(Errors.quote(name), String.join(", ", schema.getFieldNames())));
-              }
-            });
+    for (Map.Entry<String, JsonNode> given : fields.properties()) {
+      if (!schema.hasField(given.getKey())) {
+        throw new WrongArgument(
+            "There is no argument %s. The arguments are %s."
+                .formatted(
+                    Errors.quote(given.getKey()), String.join(", ", schema.getFieldNames())));
+      }
+    }
     List<@Nullable Object> values = new ArrayList<>();
     for (Schema.Field field : schema.getFields()) {
       JsonNode value = fields.path(field.getName());

@@ -64,13 +64,9 @@ final class PortableRows {
   private PortableRows() {}
 
   /** The rows in portable types, with these options on their schema. */
-  static PCollection<Row> toPortable(PCollection<Row> rows, Map<String, String> notes) {
-    Schema.Options.Builder options = Schema.Options.builder();
-    notes.forEach((name, value) -> options.setOption(name, FieldType.STRING, value));
+  static PCollection<Row> toPortable(PCollection<Row> rows, Schema.Options notes) {
     return convert(
-        rows,
-        "ToPortableTypes",
-        portableRow(BeamTypes.toColumns(rows.getSchema()), options.build()));
+        rows, "ToPortableTypes", portableRow(BeamTypes.toColumns(rows.getSchema()), notes));
   }
 
   /**

@@ -1,15 +1,11 @@
 package io.lancebeam.io.internal.provider;
 
-import static java.util.Objects.requireNonNull;
-
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.InvalidInput;
 import io.lancebeam.core.Vocabulary;
 import io.lancebeam.core.job.PipelineContext;
 import io.lancebeam.io.LanceTable;
-import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -24,120 +20,103 @@ import org.apache.beam.sdk.values.Row;
 /**
  * A schema transform over a Java builder. Its fields are those that name the table, those of its
  * own, and the {@link Options} that the builder has.
+ *
+ * <p>Each is also registered as a service of this class, for {@link LocalRun} to find it without
+ * loading Beam's own providers, whose libraries may be missing.
  */
-public abstract class Provider<T> implements SchemaTransformProvider {
-  static final String OUTPUT = "output";
-
-  private static final List<Schema.Field> NAME =
-      List.of(
-          required(
-              "table",
-              FieldType.STRING,
-              "The table's location, or with a namespace its id, joined by dots."),
-          optional(
-              "namespace",
-              FieldType.STRING,
-              "The kind of Lance namespace that knows the table, such as dir or rest."),
-          optional(
-              "namespace_options",
-              FieldType.map(FieldType.STRING, FieldType.STRING),
-              "The namespace's properties, such as root or uri."));
+public abstract class Provider implements SchemaTransformProvider {
+  protected static final FieldType NAMES = FieldType.array(FieldType.STRING);
+  protected static final FieldType PAIRS = FieldType.map(FieldType.STRING, FieldType.STRING);
+  private static final String OUTPUT = "output";
 
   private final String name;
   private final String description;
-  private final Class<T> builder;
+  private final Class<?> builder;
+  private final Function<Configuration, ?> factory;
+  private final List<Schema.Field> ownFields;
 
-  protected Provider(String name, String description, Class<T> builder) {
+  /**
+   * @param start makes the builder, before its options are set
+   * @param ownFields those that {@code start} and {@link #expand} read
+   */
+  protected <T> Provider(
+      String name,
+      String description,
+      Class<T> builder,
+      Function<Configuration, T> start,
+      Schema.Field... ownFields) {
     this.name = name;
     this.description = description;
     this.builder = builder;
+    this.factory = given -> given.apply(options(), builder, start.apply(given));
+    this.ownFields = List.of(ownFields);
   }
 
   protected static Schema.Field required(String name, FieldType type, String description) {
     return Schema.Field.of(name, type).withDescription(description);
   }
 
+  protected static Schema.Field required(Options option, FieldType type) {
+    return required(option.field(), type, option.description());
+  }
+
   protected static Schema.Field optional(String name, FieldType type, String description) {
     return required(name, type, description).withNullable(true);
   }
 
-  protected static String text(Row configuration, String field) {
-    return requireNonNull(configuration.getString(field));
+  protected static Schema.Field optional(Options option, FieldType type) {
+    return required(option, type).withNullable(true);
   }
 
-  protected static String[] names(Row configuration, String field) {
-    Collection<String> names = configuration.getArray(field);
-    return names == null ? new String[0] : names.toArray(String[]::new);
+  static Stream<Schema.Field> fields(List<Options> options, Class<?> builder) {
+    return Setter.of(options, builder).flatMap(Setter::fields);
   }
 
-  protected static boolean isOn(Row configuration, String field) {
-    return Boolean.TRUE.equals(configuration.getBoolean(field));
-  }
-
-  /** The fields that {@link #start} and {@link #expand} read. */
-  protected Stream<Schema.Field> ownFields() {
+  /** The fields that it shares with the other transforms of its kind. */
+  protected Stream<Schema.Field> sharedFields() {
     return Stream.empty();
   }
 
-  /** The builder's methods that this transform cannot use. */
-  protected Set<String> leftOut() {
+  /** The fields of a transform that reads {@link Configuration#snapshot}. */
+  protected static Stream<Schema.Field> snapshotFields() {
+    return fields(Options.OF_SNAPSHOT, LanceTable.class);
+  }
+
+  /** The builder's options that this transform cannot use. */
+  protected Set<Options> leftOut() {
     return Set.of();
   }
 
-  /** Whether it may be on a version or tag. */
-  protected boolean onlyReads() {
-    return false;
+  /** Applies the builder, with its options set, to the pipeline. */
+  protected abstract PCollection<Row> expand(
+      Object transform, PCollectionRowTuple input, Configuration configuration);
+
+  public String name() {
+    return name;
   }
 
-  protected abstract T start(LanceTable table, Row configuration);
-
-  protected abstract PCollection<Row> expand(
-      T transform, PCollectionRowTuple input, Row configuration);
-
-  public Class<T> builder() {
+  public Class<?> builder() {
     return builder;
   }
 
   /** The options that it has of its builder. */
-  public List<Option> options() {
-    return Options.TRANSFORM.stream()
-        .filter(option -> option.in(builder).isPresent() && !leftOut().contains(option.method()))
+  public List<Options> options() {
+    return Setter.of(Options.OF_TRANSFORMS, builder)
+        .map(Setter::option)
+        .filter(option -> !leftOut().contains(option))
         .toList();
-  }
-
-  private List<Option> tableOptions() {
-    return Stream.concat(
-            Options.TABLE.stream(), onlyReads() ? Options.SNAPSHOT.stream() : Stream.empty())
-        .toList();
-  }
-
-  final LanceTable table(Row configuration) {
-    String table = text(configuration, "table");
-    String namespace = configuration.getString("namespace");
-    Map<String, String> properties = configuration.getMap("namespace_options");
-    Errors.require(namespace != null || properties == null, "namespace_options needs a namespace.");
-    return Options.apply(
-        tableOptions(),
-        LanceTable.class,
-        namespace == null
-            ? LanceTable.at(table)
-            : LanceTable.inNamespace(
-                namespace,
-                properties == null ? Map.of() : properties,
-                List.of(table.split("\\.", -1))),
-        configuration);
   }
 
   /** The Java transform of a configuration. */
-  final T build(Row configuration) {
-    return Options.apply(
-        options(), builder, start(table(configuration), configuration), configuration);
+  Object build(Configuration configuration) {
+    return factory.apply(configuration);
   }
 
   @Override
-  public SchemaTransform from(Row configuration) {
+  public SchemaTransform from(Row row) {
+    Configuration configuration = Configuration.of(row);
     Vocabulary words = Options.asFields();
-    T transform;
+    Object transform;
     try {
       transform = build(configuration);
     } catch (InvalidInput e) {
@@ -155,27 +134,21 @@ public abstract class Provider<T> implements SchemaTransformProvider {
   }
 
   /** Python's SDK sends a text as its letters where a list is due. */
-  private static RuntimeException withHint(RuntimeException error, Row configuration) {
-    return configuration.getSchema().getFields().stream()
-        .filter(field -> field.getType().withNullable(false).equals(Option.NAMES))
-        .map(Schema.Field::getName)
-        .filter(
-            field ->
-                names(configuration, field).length > 1
-                    && Stream.of(names(configuration, field)).allMatch(item -> item.length() == 1)
-                    && Stream.of(names(configuration, field))
-                        .anyMatch(
-                            item ->
-                                String.valueOf(error.getMessage()).contains(Errors.quote(item))))
-        .findFirst()
-        .<RuntimeException>map(
-            field ->
-                Errors.invalid(
-                    "%s %s is a list: if one name was meant, write [%s].",
-                    error.getMessage(),
-                    field,
-                    Errors.quote(String.join("", names(configuration, field)))))
-        .orElse(error);
+  private RuntimeException withHint(RuntimeException error, Configuration configuration) {
+    String message = String.valueOf(error.getMessage());
+    for (Schema.Field field : configurationSchema().getFields()) {
+      if (field.getType().withNullable(false).equals(NAMES)) {
+        List<String> items = List.of(configuration.names(field.getName()));
+        if (items.size() > 1
+            && items.stream().allMatch(item -> item.length() == 1)
+            && items.stream().anyMatch(item -> message.contains(Errors.quote(item)))) {
+          return Errors.invalid(
+              "%s %s is a list: if one name was meant, write [%s].",
+              message, field.getName(), Errors.quote(String.join("", items)));
+        }
+      }
+    }
+    return error;
   }
 
   private static final class Expansion extends SchemaTransform {
@@ -206,10 +179,14 @@ public abstract class Provider<T> implements SchemaTransformProvider {
   @Override
   public Schema configurationSchema() {
     return Stream.of(
-            NAME.stream(),
-            Options.fields(tableOptions(), LanceTable.class),
-            ownFields(),
-            Options.fields(options(), builder))
+            Stream.of(
+                required(Options.TABLE, FieldType.STRING),
+                optional(Options.NAMESPACE, FieldType.STRING),
+                optional(Options.NAMESPACE_OPTIONS, PAIRS)),
+            fields(Options.OF_TABLE, LanceTable.class),
+            sharedFields(),
+            ownFields.stream(),
+            fields(options(), builder))
         .flatMap(fields -> fields)
         .collect(Schema.toSchema())
         .sorted();

@@ -6,9 +6,8 @@ import io.lancebeam.core.Errors;
 import io.lancebeam.core.job.PipelineContext;
 import io.lancebeam.core.table.Snapshot;
 import io.lancebeam.io.LanceIO;
-import io.lancebeam.io.LanceTable;
 import io.lancebeam.io.ReadChanges;
-import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.schemas.Schema;
@@ -21,27 +20,28 @@ import org.apache.beam.sdk.values.PCollectionRowTuple;
 import org.apache.beam.sdk.values.Row;
 
 /** A transform that gives rows, in types and names that another SDK can decode. */
-public abstract class ReadProvider<T extends PTransform<PBegin, PCollection<Row>>>
-    extends Provider<T> {
-  private ReadProvider(String name, String description, Class<T> builder) {
-    super(name, description, builder);
-  }
-
-  @Override
-  protected boolean onlyReads() {
-    return true;
+public abstract class ReadProvider extends Provider {
+  private <T extends PTransform<PBegin, PCollection<Row>>> ReadProvider(
+      String name,
+      String description,
+      Class<T> builder,
+      Function<Configuration, T> start,
+      Schema.Field... ownFields) {
+    super(name, description, builder, start, ownFields);
   }
 
   /** What the schema of portable rows says of them as a whole. */
-  Map<String, String> notes(Pipeline pipeline, Row configuration) {
-    return Map.of();
+  Schema.Options notes(Pipeline pipeline, Configuration configuration) {
+    return Schema.Options.none();
   }
 
   @Override
-  protected PCollection<Row> expand(T read, PCollectionRowTuple input, Row configuration) {
-    PCollection<Row> rows = input.getPipeline().apply(read);
-    Map<String, String> notes = notes(input.getPipeline(), configuration);
-    if (!isOn(configuration, "batches")) {
+  @SuppressWarnings("unchecked") // The constructor takes no other builder.
+  protected PCollection<Row> expand(
+      Object read, PCollectionRowTuple input, Configuration configuration) {
+    PCollection<Row> rows = input.getPipeline().apply((PTransform<PBegin, PCollection<Row>>) read);
+    Schema.Options notes = notes(input.getPipeline(), configuration);
+    if (!configuration.isOn("batches")) {
       return PortableRows.toPortable(rows, notes);
     }
     Errors.require(
@@ -51,64 +51,50 @@ public abstract class ReadProvider<T extends PTransform<PBegin, PCollection<Row>
   }
 
   @Override
-  protected Stream<Schema.Field> ownFields() {
-    return Stream.of(
-        optional(
-            "batches", FieldType.BOOLEAN, "Give Arrow batches, as IPC streams, in place of rows."));
+  protected Stream<Schema.Field> sharedFields() {
+    String batches = "Give Arrow batches, as IPC streams, in place of rows.";
+    return Stream.concat(
+        snapshotFields(), Stream.of(optional("batches", FieldType.BOOLEAN, batches)));
   }
 
   /** {@link LanceIO#read} and {@link LanceIO#readWithRowAddress}. */
-  @AutoService(SchemaTransformProvider.class)
-  public static final class Rows extends ReadProvider<LanceIO.Read> {
+  @AutoService({Provider.class, SchemaTransformProvider.class})
+  public static final class Rows extends ReadProvider {
     public Rows() {
-      super("read", "Reads the rows of a Lance table.", LanceIO.Read.class);
+      super(
+          "read",
+          "Reads the rows of a Lance table.",
+          LanceIO.Read.class,
+          given ->
+              given.isOn("row_address")
+                  ? LanceIO.readWithRowAddress(given.snapshot())
+                  : LanceIO.read(given.snapshot()),
+          optional(Options.ROW_ADDRESS, FieldType.BOOLEAN));
     }
 
+    /** Each expansion pins its own version, so the caller passes these on to a job. */
     @Override
-    protected Stream<Schema.Field> ownFields() {
-      return Stream.concat(
-          super.ownFields(),
-          Stream.of(optional("row_address", FieldType.BOOLEAN, "Also give each row's address.")));
-    }
-
-    @Override
-    protected LanceIO.Read start(LanceTable table, Row configuration) {
-      return isOn(configuration, "row_address")
-          ? LanceIO.readWithRowAddress(table)
-          : LanceIO.read(table);
-    }
-
-    /**
-     * Each expansion pins its own version, so the caller passes these on to a transform that
-     * writes.
-     */
-    @Override
-    Map<String, String> notes(Pipeline pipeline, Row configuration) {
+    Schema.Options notes(Pipeline pipeline, Configuration configuration) {
       PipelineContext tables = PipelineContext.of(pipeline);
-      Snapshot snapshot = tables.read(table(configuration).name()).snapshot();
-      return Map.of(
-          "lance:version",
-          Long.toString(snapshot.version()),
-          "lance:branch",
-          snapshot.table().branch(),
-          "lance:columns_read",
-          new ObjectMapper().valueToTree(tables.reads(snapshot)).toString());
+      Snapshot snapshot = tables.read(configuration.snapshot().name()).snapshot();
+      String columns = new ObjectMapper().valueToTree(tables.reads(snapshot)).toString();
+      return Schema.Options.builder()
+          .setOption("lance:version", FieldType.STRING, Long.toString(snapshot.version()))
+          .setOption("lance:branch", FieldType.STRING, snapshot.table().branch())
+          .setOption("lance:columns_read", FieldType.STRING, columns)
+          .build();
     }
   }
 
   /** {@link LanceIO#readChanges}. */
-  @AutoService(SchemaTransformProvider.class)
-  public static final class Changes extends ReadProvider<ReadChanges> {
+  @AutoService({Provider.class, SchemaTransformProvider.class})
+  public static final class Changes extends ReadProvider {
     public Changes() {
       super(
           "read_changes",
           "Reads how the rows of a Lance table changed between versions.",
-          ReadChanges.class);
-    }
-
-    @Override
-    protected ReadChanges start(LanceTable table, Row configuration) {
-      return LanceIO.readChanges(table);
+          ReadChanges.class,
+          given -> LanceIO.readChanges(given.snapshot()));
     }
   }
 }

@@ -24,7 +24,7 @@ final class ReportRows {
                       .map(Count::fieldName)),
               fields(FieldType.STRING.withNullable(true), Stream.of("join", "rewrite")),
               fields(
-                  Option.NAMES.withNullable(true),
+                  Provider.NAMES.withNullable(true),
                   Stream.of(
                       "indexesLosingCoverage", "indexesBuilt", "unmatchedSourceKeys", "notes")))
           .flatMap(fields -> fields)

@@ -13,10 +13,7 @@ import io.lancebeam.io.LanceTable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.apache.beam.sdk.schemas.Schema;
-import org.apache.beam.sdk.schemas.Schema.FieldType;
 import org.apache.beam.sdk.schemas.transforms.SchemaTransformProvider;
 import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.values.PCollection;
@@ -25,49 +22,33 @@ import org.apache.beam.sdk.values.Row;
 
 /** Gives no rows, but their portable schema: another SDK needs it to turn its dicts into rows. */
 @AutoService(SchemaTransformProvider.class)
-public final class SchemaProvider extends Provider<Schema> {
+public final class SchemaProvider extends Provider {
   public SchemaProvider() {
     super(
         "schema",
         "Gives no rows, in the portable schema that an input for the table would have.",
-        Schema.class);
-  }
-
-  @Override
-  protected Stream<Schema.Field> ownFields() {
-    return Stream.of(
+        Schema.class,
+        SchemaProvider::schema,
         optional(
             "columns",
-            Option.NAMES,
+            NAMES,
             "The columns; by default all of the table's, and those with a stated type."),
-        optional(
-            "column_types",
-            FieldType.map(FieldType.STRING, FieldType.STRING),
-            "The types of columns that the table lacks."));
+        optional("column_types", PAIRS, "The types of columns that the table lacks."));
   }
 
-  @Override
-  protected Schema start(LanceTable table, Row configuration) {
+  private static Schema schema(Configuration given) {
+    LanceTable table = given.table();
     Map<String, Column> known = new LinkedHashMap<>();
-    table
-        .name()
-        .find()
-        .map(OpenTable::newest)
-        .filter(Snapshot::exists)
-        .ifPresent(
-            newest ->
-                OpenTable.shared(newest).state().columns().stream()
-                    .flatMap(column -> new FieldPath(column, List.of()).withDescendants())
-                    .forEach(
-                        field ->
-                            known.put(field.toString(), field.field().withName(field.toString()))));
-    Map<String, String> stated =
-        Objects.requireNonNullElse(configuration.getMap("column_types"), Map.of());
+    table.name().find().map(OpenTable::newest).filter(Snapshot::exists).stream()
+        .flatMap(newest -> OpenTable.shared(newest).state().columns().stream())
+        .flatMap(column -> new FieldPath(column, List.of()).withDescendants())
+        .forEach(field -> known.put(field.toString(), field.field().withName(field.toString())));
+    Map<String, String> stated = given.pairs("column_types");
     stated.forEach(
-        (column, type) -> known.put(column, Column.of(column, Option.columnType(type).type())));
+        (column, type) -> known.put(column, Column.of(column, Setter.columnType(type).type())));
     List<String> names =
-        configuration.getArray("columns") != null
-            ? List.of(names(configuration, "columns"))
+        given.has("columns")
+            ? List.of(given.names("columns"))
             : known.keySet().stream()
                 .filter(name -> !name.contains(".") || stated.containsKey(name))
                 .toList();
@@ -88,7 +69,8 @@ public final class SchemaProvider extends Provider<Schema> {
   }
 
   @Override
-  protected PCollection<Row> expand(Schema schema, PCollectionRowTuple input, Row configuration) {
-    return PortableRows.toPortable(input.getPipeline().apply(Create.empty(schema)), Map.of());
+  protected PCollection<Row> expand(Object schema, PCollectionRowTuple input, Configuration given) {
+    return PortableRows.toPortable(
+        input.getPipeline().apply(Create.empty((Schema) schema)), Schema.Options.none());
   }
 }

@@ -1,34 +1,25 @@
 package io.lancebeam.maintain.internal.provider;
 
 import com.google.auto.service.AutoService;
-import io.lancebeam.io.LanceTable;
 import io.lancebeam.io.internal.provider.JobProvider;
-import io.lancebeam.io.internal.provider.Option;
+import io.lancebeam.io.internal.provider.Options;
+import io.lancebeam.io.internal.provider.Provider;
 import io.lancebeam.maintain.LanceMaintain;
 import io.lancebeam.maintain.Promote;
-import java.util.stream.Stream;
-import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.schemas.Schema.FieldType;
 import org.apache.beam.sdk.schemas.transforms.SchemaTransformProvider;
-import org.apache.beam.sdk.values.Row;
 
 /** {@link LanceMaintain#promote}. */
-@AutoService(SchemaTransformProvider.class)
-public final class PromoteProvider extends JobProvider<Promote> {
+@AutoService({Provider.class, SchemaTransformProvider.class})
+public final class PromoteProvider extends JobProvider {
   public PromoteProvider() {
-    super("promote", "Brings columns from a branch to its Lance table.", Promote.class);
-  }
-
-  @Override
-  protected Stream<Schema.Field> ownFields() {
-    return Stream.of(
-        required("from_branch", FieldType.STRING, "The branch that has the columns."),
-        required("columns", Option.NAMES, "The columns to bring."));
-  }
-
-  @Override
-  protected Promote start(LanceTable table, Row configuration) {
-    return LanceMaintain.promote(
-        table, text(configuration, "from_branch"), names(configuration, "columns"));
+    super(
+        "promote",
+        "Brings columns from a branch to its Lance table.",
+        Promote.class,
+        given ->
+            LanceMaintain.promote(given.table(), given.text("from_branch"), given.names("columns")),
+        required(Options.FROM_BRANCH, FieldType.STRING),
+        required(Options.PROMOTED_COLUMNS, NAMES));
   }
 }
