@@ -8,7 +8,7 @@ import java.io.IOException;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
 /**
- * What a function in another process gave for some rows. On its way it is a byte for its kind, the
+ * What a function in another process gave for some rows. It is sent as a byte for its kind, the
  * count of rows and the size of the content as big-endian integers, and the content.
  *
  * @param content an Arrow stream with the results, or else an error's text
@@ -27,8 +27,8 @@ record Answer(int kind, int rows, byte[] content) {
   }
 
   /**
-   * The results, which the caller closes. Any kind but these two is a mistake in the job, and no
-   * fault of a row.
+   * The results, which the caller closes. A kind other than results or an exception means a mistake
+   * in the job, which no row is to blame for.
    */
   VectorSchemaRoot results() throws Exception {
     if (kind == RESULTS) {

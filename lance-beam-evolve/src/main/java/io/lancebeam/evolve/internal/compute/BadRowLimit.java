@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Stops the commit if too many rows are bad, or if no result at all fits a new column.
  *
- * @param share that of the computed rows which may be bad, or null if the user gave none
+ * @param share the share of the computed rows that may be bad, or null if the user gave none
  * @param resumes whether a rerun takes only the rows that are left, bad ones among them
  * @param inInstalments whether each run takes other rows, so that their bad rows add up
  */

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The threads on which one worker calls a job's function, and the limits that they share. */
 final class CallPool {
-  /** By the job's run. The tasks that use a pool keep it, and its idle threads end. */
+  /** One for each run of a job. A pool goes when no task holds it, and its idle threads end. */
   private static final Cache<String, CallPool> POOLS = Caffeine.newBuilder().weakValues().build();
 
   private final JobContext job;

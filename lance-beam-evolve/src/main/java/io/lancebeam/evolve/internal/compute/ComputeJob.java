@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The settings of a job that computes columns from the table's own rows.
  *
- * @param names those of the outputs
+ * @param names the names of the output columns
  * @param types the outputs' stated types; only an expression's column may have none
  * @param version the function's version, if only stale rows are computed; empty for an expression
  * @param rowLimit 0 for no limit

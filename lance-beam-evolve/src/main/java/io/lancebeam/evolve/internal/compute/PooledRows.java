@@ -34,9 +34,10 @@ final class PooledRows extends SortedRows {
   private Iterator<Long> addresses = Collections.emptyIterator();
   private boolean more = true;
 
-  /** The most bytes that a call has taken, and given; none has ended while the second is 0. */
+  /** The largest input of a call so far. */
   private long inputBytes;
 
+  /** The largest result of a call so far, or 0 until one has ended. */
   private long resultBytes;
 
   PooledRows(ComputeSpec spec, CallPool pool, ChosenRows rows, BadRows bad) {

@@ -13,8 +13,7 @@ import io.lancebeam.core.table.TableState;
 import io.lancebeam.core.types.Column;
 import io.lancebeam.evolve.internal.compute.CallPool.Outcome;
 import java.io.Serializable;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
 
@@ -54,20 +53,20 @@ public record Recomputation(ComputeJob definition) implements Serializable {
       List<List<Integer>> batches =
           Lists.partition(starts, evaluator.isRowByRow() ? 1 : settings.rowsPerBatch());
       CallLimits calls = settings.calls();
-      Deque<Future<Outcome>> pooled = new ArrayDeque<>();
+      List<Future<Outcome>> pooled = new ArrayList<>();
       if (calls != null) {
         CallPool pool = CallPool.of(job, evaluator, calls);
         batches.forEach(batch -> pooled.add(pool.submit(rows, batch.get(0), batch.size())));
       }
       ByteWriter results = new ByteWriter();
       try {
-        for (List<Integer> batch : batches) {
+        for (int i = 0; i < batches.size(); i++) {
+          List<Integer> batch = batches.get(i);
           Outcome outcome =
               calls == null
                   ? WarmEvaluators.with(
                       job, evaluator, warm -> Outcome.of(warm, rows, batch.get(0), batch.size()))
-                  : CallPool.await(pooled.element());
-          pooled.poll();
+                  : CallPool.await(pooled.get(i));
           if (outcome.failure() != null) {
             throw failure(new ByteReader().at(rows, batch.get(0)), batch.size(), outcome.failure());
           }

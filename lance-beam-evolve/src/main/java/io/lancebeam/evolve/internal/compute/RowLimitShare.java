@@ -6,13 +6,13 @@ import java.io.Serializable;
  * The share of a row limit that falls to one part.
  *
  * @param rows the part's rows that are to be computed, in this run or a later one
- * @param first the place among them of the first that this run takes; it goes on from the start
- *     after the last
+ * @param first the index, among those rows, of the first that this run takes. The run wraps around
+ *     from the last of them to the first
  */
 record RowLimitShare(long rows, long first, long taken) implements Serializable {
   static final RowLimitShare UNLIMITED = new RowLimitShare(Long.MAX_VALUE, 0, Long.MAX_VALUE);
 
-  /** A part's share of so many rows from a start, all counted through the job's parts. */
+  /** A part's share, if the job's rows are numbered across all parts and taken from a start on. */
   static RowLimitShare of(long before, long rows, long total, long start, long limit) {
     long end = start + Math.min(limit, total);
     long taken =
