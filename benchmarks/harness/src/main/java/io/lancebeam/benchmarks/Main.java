@@ -32,6 +32,8 @@ public final class Main {
       benchmarks/run --chart=FILE.json --out=FILE.svg
 
         --work=DIR               keeps generated data and logs (default: benchmarks/target/work)
+        --baseline=DIR           adds the system baseline: the lance-beam of that checkout, in which
+                                 benchmarks/run has built it
         --jvmFlags='FLAG ...'    go to lance-beam's JVM, for a profiler or a -Dspark.* setting
         --quick                  checks values fast: shared JVMs, no cold runs, and times that mean
                                  little (the default up to 10000 rows)
@@ -60,8 +62,7 @@ public final class Main {
                       "cases",
                       "shrink",
                       "chart",
-                      "work",
-                      "jvmFlags",
+                      "work", "baseline", "jvmFlags",
                       "help")));
     } catch (IllegalArgumentException | IllegalStateException failure) {
       System.err.println("benchmarks: " + failure.getMessage());
@@ -84,7 +85,7 @@ public final class Main {
     Path home = Path.of(System.getProperty("benchmarks.home"));
     Path work = flags.has("work") ? flags.path("work") : home.resolve("target/work");
     Launcher launcher =
-        new Launcher(home, work, flags.words("jvmFlags"), flags.words("peerJvmFlags"));
+        new Launcher(home, flags.has("baseline") ? flags.path("baseline").resolve("benchmarks") : home, work, flags.words("jvmFlags"), flags.words("peerJvmFlags"));
     if (flags.text("scale", "").equals("current")) {
       List<KeepingCurrent.Figure> figures =
           KeepingCurrent.run(
@@ -116,7 +117,7 @@ public final class Main {
         flags.number("runs", 3, 1),
         flags.number("coldRuns", 3, 1),
         flags.choices("workloads", Workload.values()),
-        flags.choices("systems", Contender.values()),
+        flags.choices("systems", Contender.values()).stream().filter(system -> system != Contender.BASELINE || flags.has("baseline")).toList(),
         flags.text("heap", "4g"),
         Boolean.parseBoolean(flags.text("quick", String.valueOf(rows <= QUICK_ROWS))));
   }

@@ -5,6 +5,8 @@ import java.util.Set;
 /** The systems that run side by side. */
 public enum Contender implements Labelled {
   LANCE_BEAM,
+  /** The lance-beam of another checkout, such as that before a change. */
+  BASELINE,
   LANCE_SPARK,
   LANCE_SPARK_MERGE,
   LANCE_NATIVE,
@@ -17,7 +19,7 @@ public enum Contender implements Labelled {
   public boolean runs(Workload workload) {
     boolean sparse = workload == Workload.SPARSE_UPDATE || workload == Workload.SPARSE_INDEXED;
     return switch (this) {
-      case LANCE_BEAM -> true;
+      case LANCE_BEAM, BASELINE -> true;
       // It has no statement for a vector index.
       case LANCE_SPARK -> workload != Workload.INDEX_IVF_PQ;
       case LANCE_SPARK_MERGE -> sparse;
@@ -45,7 +47,7 @@ public enum Contender implements Labelled {
    * swap them. These start cold in every round, and no figure of theirs serves two workloads.
    */
   public boolean isClose() {
-    return family() == LANCE_BEAM || family() == LANCE_SPARK;
+    return this == LANCE_BEAM || this == BASELINE || family() == LANCE_SPARK;
   }
 
   /** The system of which this one is a variant, or itself. */

@@ -13,11 +13,12 @@ import java.util.List;
  * Starts the measured JVMs, all with the same collector and flags.
  *
  * @param home the {@code benchmarks} folder
+ * @param baseline the {@code benchmarks} folder of the checkout to compare with
  * @param work the folder for data and logs
  * @param ourFlags further JVM flags for lance-beam
  * @param peerFlags further JVM flags for lance-spark and Delta
  */
-public record Launcher(Path home, Path work, List<String> ourFlags, List<String> peerFlags) {
+public record Launcher(Path home, Path baseline, Path work, List<String> ourFlags, List<String> peerFlags) {
   private static final List<String> OPENED =
       List.of(
           "java.lang",
@@ -77,7 +78,7 @@ public record Launcher(Path home, Path work, List<String> ourFlags, List<String>
     String module = isPeer(system) ? system.family().label() : "harness";
     return home.resolve("harness/target/classes")
         + File.pathSeparator
-        + Files.readString(home.resolve(module).resolve("target/classpath.txt")).strip();
+        + Files.readString((system == Contender.BASELINE ? baseline : home).resolve(module).resolve("target/classpath.txt")).strip();
   }
 
   private static boolean isPeer(Contender system) {
@@ -88,7 +89,7 @@ public record Launcher(Path home, Path work, List<String> ourFlags, List<String>
   private static String engine(Contender system) {
     return "io.lancebeam.benchmarks.engines."
         + switch (system) {
-          case LANCE_BEAM -> "BeamEngine";
+          case LANCE_BEAM, BASELINE -> "BeamEngine";
           case LANCE_SPARK, LANCE_SPARK_MERGE -> "LanceSparkEngine";
           case DELTA, DELTA_DV -> "DeltaEngine";
           case LANCE_NATIVE -> "NativeEngine";

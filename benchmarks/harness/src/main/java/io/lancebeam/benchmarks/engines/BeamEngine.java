@@ -1,5 +1,6 @@
 package io.lancebeam.benchmarks.engines;
 
+import io.lancebeam.io.LanceOptions;
 import io.lancebeam.benchmarks.worker.Engine;
 import io.lancebeam.benchmarks.worker.Order;
 import org.apache.beam.runners.spark.SparkContextOptions;
@@ -24,6 +25,8 @@ public final class BeamEngine implements Engine {
     options.setSparkMaster(SparkSettings.MASTER);
     options.setUsesProvidedSparkContext(true);
     options.setProvidedSparkContext(spark);
+ LanceOptions lance = options.as(LanceOptions.class);
+ lance.setLanceMemoryMb(Integer.getInteger("benchmarks.memoryMb", lance.getLanceMemoryMb()));
     new BeamJobs(Pipeline.create(options), order).build().runAndWait();
   }
 

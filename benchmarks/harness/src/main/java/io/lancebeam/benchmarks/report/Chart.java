@@ -67,6 +67,7 @@ public final class Chart {
   private static String colour(Contender system) {
     return switch (system) {
       case LANCE_BEAM -> "#0969da";
+      case BASELINE -> "#80ccff";
       case LANCE_SPARK -> "#e08a1e";
       case LANCE_SPARK_MERGE -> "#f0bd7a";
       case LANCE_NATIVE -> "#8250df";
