@@ -73,7 +73,7 @@
     <dependency>
       <groupId>de.siegmar</groupId>
       <artifactId>fastcsv</artifactId>
-      <version>3.7.0</version>
+      <version>4.3.1</version>
     </dependency>
   </dependencies>
 

@@ -210,7 +210,7 @@ final class LeafReader {
       int header = BytesUtils.readUnsignedVarInt(in);
       long size = header >>> 1;
       boolean packed = (header & 1) == 1;
-      long bytes = Math.min(packed ? size * width : (width + 7) / 8, in.available());
+      long bytes = Math.min(packed ? size * width : (width + 7L) / 8, in.available());
       in.skipFully(bytes);
       values += !packed ? size : width == 0 ? 8 * size : 8 * bytes / width;
     }

@@ -1,6 +1,7 @@
 package io.lancebeam.files.text;
 
 import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.Limits;
 import io.lancebeam.core.source.SourceRequest;
@@ -35,7 +36,8 @@ record CsvLayout(char delimiter, int headerLine) implements Serializable {
       Reader in = new EscapeFilter(new StringReader(text), file, delimiter, () -> {});
       List<CsvRow> rows =
           builder(delimiter)
-              .build(new CsvRowHandler(linesAbove, line -> {}), new LineEndFilter(in, delimiter))
+              .allowExtraCharsAfterClosingQuote(true)
+              .build(new CsvRowHandler(linesAbove, line -> {}), in)
               .stream()
               .filter(row -> row.extent() > 0)
               .limit(HEAD_ROWS)
@@ -45,12 +47,11 @@ record CsvLayout(char delimiter, int headerLine) implements Serializable {
   }
 
   static CsvReader.CsvReaderBuilder builder(char delimiter) {
-    // FastCSV refuses a delimiter that is its comment character, even with comments off.
     return CsvReader.builder()
         .fieldSeparator(delimiter)
-        .commentCharacter(delimiter == '#' ? '!' : '#')
         .skipEmptyLines(false)
-        .ignoreDifferentFieldCount(true)
+        .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+        .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
         .maxBufferSize(Limits.ROW_BYTES + (1 << 20));
   }
 
@@ -58,7 +59,7 @@ record CsvLayout(char delimiter, int headerLine) implements Serializable {
     Optional<Integer> givenLine = file.options().headerLine();
     int linesAbove = givenLine.orElse(1) - 1;
     String text;
-    try (TextInput input = new TextInput(file, "")) {
+    try (TextInput input = new TextInput(file)) {
       input.skipLines(linesAbove);
       text = input.take(HEAD_CHARACTERS);
     }

@@ -1,7 +1,6 @@
 package io.lancebeam.files.text;
 
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
-import de.siegmar.fastcsv.reader.RecordWrapper;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
@@ -73,7 +72,7 @@ final class CsvRowHandler extends AbstractBaseCsvCallbackHandler<CsvRow> {
   }
 
   @Override
-  protected RecordWrapper<CsvRow> buildRecord() {
-    return wrapRecord(new CsvRow(line(), fields, blank, firstQuoted));
+  protected CsvRow buildRecord() {
+    return new CsvRow(line(), fields, blank, firstQuoted);
   }
 }

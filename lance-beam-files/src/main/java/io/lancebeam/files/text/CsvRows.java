@@ -12,12 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The header and the data rows of a CSV file. It skips blank rows and refuses broken ones. */
 final class CsvRows extends RecordReader {
-  /**
-   * FastCSV takes the end of the file as the end of an open quote. With a blank line added, a last
-   * row that is not blank can only be one whose quote swallowed it.
-   */
-  private static final String END = "\n\n";
-
   private final CsvLayout layout;
   private final EscapeFilter escapes;
   private final CsvRowHandler handler;
@@ -33,7 +27,7 @@ final class CsvRows extends RecordReader {
   private @Nullable CsvRow ahead;
 
   CsvRows(TextFile file, CsvLayout layout) {
-    super(file, END);
+    super(file);
     this.layout = layout;
     dataLine = file.options().dataLine().orElse(0);
     try {
@@ -42,8 +36,8 @@ final class CsvRows extends RecordReader {
       escapes = new EscapeFilter(input, file, layout.delimiter(), this::refuseTwoReadings);
       parser =
           CsvLayout.builder(layout.delimiter())
-              .acceptCharsAfterQuotes(false)
-              .build(handler, new LineEndFilter(escapes, layout.delimiter()))
+              .allowUnclosedQuote(false)
+              .build(handler, escapes)
               .iterator();
       header = readHeader();
       if (dataLine > 0 && dataLine <= header.line()) {
@@ -180,15 +174,6 @@ final class CsvRows extends RecordReader {
       while (parser.hasNext()) {
         CsvRow next = parser.next();
         if (!next.blank()) {
-          String last = next.fields().get(next.size() - 1);
-          if (last != null && last.endsWith(END) && !parser.hasNext()) {
-            throw file.errorAt(
-                next.line(),
-                "The quote that opens field %s, %s, is never closed. Close it, and %s",
-                next.size(),
-                Errors.quote(last.stripTrailing()),
-                quoteAdvice());
-          }
           return next;
         }
       }
@@ -199,7 +184,7 @@ final class CsvRows extends RecordReader {
       }
       throw file.errorAt(
           handler.line(),
-          "Text follows the closing quote of field %s, or that quote is missing. Put quotes around the whole value, and %s",
+          "The quote that opens field %s is never closed, or text follows the closing quote. Put quotes around the whole value, and %s",
           handler.field(),
           quoteAdvice());
     }

@@ -28,7 +28,7 @@ final class JsonRecords extends RecordReader {
   private boolean inArray;
 
   JsonRecords(TextFile file, Predicate<String> wanted) {
-    super(file, "");
+    super(file);
     this.wanted = wanted;
     try {
       parser =

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Recognizes the rows that exports put among the data: units, totals, further headers, footers. */
@@ -138,16 +139,20 @@ final class NonDataRows {
 
   /** Whether some field is the sum of its column, with either decimal mark, and not zero. */
   private boolean sumsRowsAbove(CsvRow row) {
-    double[] sums = new double[2 * width];
-    rows.forEachAbove(above -> Arrays.setAll(sums, i -> sums[i] + number(above, i)));
-    return IntStream.range(0, sums.length)
-        .anyMatch(i -> Math.abs(number(row, i) - sums[i]) < SUM_TOLERANCE * Math.abs(sums[i]));
+    return Stream.of(Numbers.Mark.values()).anyMatch(mark -> sumsRowsAbove(row, mark));
   }
 
-  /** Each field has two readings in turn, one for each decimal mark. Other text counts as 0. */
-  private static double number(CsvRow row, int reading) {
-    String text = reading / 2 < row.size() ? row.text(reading / 2) : "";
-    String plain = Numbers.plain(text, Numbers.Mark.values()[reading % 2], true);
+  private boolean sumsRowsAbove(CsvRow row, Numbers.Mark mark) {
+    double[] sums = new double[width];
+    rows.forEachAbove(above -> Arrays.setAll(sums, i -> sums[i] + number(above, i, mark)));
+    return IntStream.range(0, width)
+        .anyMatch(
+            i -> Math.abs(number(row, i, mark) - sums[i]) < SUM_TOLERANCE * Math.abs(sums[i]));
+  }
+
+  /** Text that is no number counts as 0. */
+  private static double number(CsvRow row, int field, Numbers.Mark mark) {
+    String plain = Numbers.plain(field < row.size() ? row.text(field) : "", mark, true);
     return plain == null ? 0 : Double.parseDouble(plain);
   }
 }

@@ -14,10 +14,10 @@ abstract class RecordReader implements AutoCloseable {
   /** Whether the last call of {@link #next} found the end of its record, even if it then threw. */
   boolean foundEnd;
 
-  RecordReader(TextFile file, String suffix) {
+  RecordReader(TextFile file) {
     this.file = file;
     nullText = file.options().nullText().orElse(null);
-    input = new TextInput(file, suffix);
+    input = new TextInput(file);
   }
 
   /** Moves to the next record, or returns false at the end. */

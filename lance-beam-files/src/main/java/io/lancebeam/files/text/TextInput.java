@@ -33,16 +33,15 @@ final class TextInput extends Reader {
   private final CharBuffer chars = CharBuffer.allocate(1 << 13).flip();
   private final RecordSize size = new RecordSize();
   private String codec = "";
-  private String suffix;
+
   private long characters;
   private long line = 1;
   private long recordLine = 1;
   private char previous;
 
-  /** Opens the file; the suffix is read after its end. */
-  TextInput(TextFile file, String suffix) {
+  TextInput(TextFile file) {
     this.file = file;
-    this.suffix = suffix;
+
     stored = new FileBytes(file.source());
     try {
       InputStream raw = new BufferedInputStream(stored);
@@ -154,10 +153,6 @@ final class TextInput extends Reader {
       throw failure(e);
     }
     count();
-    if (chars.position() == 0) {
-      chars.put(suffix);
-      suffix = "";
-    }
     return chars.flip().hasRemaining();
   }
 

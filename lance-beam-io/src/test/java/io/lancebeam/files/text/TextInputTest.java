@@ -52,7 +52,7 @@ class TextInputTest {
     SourceFiles files =
         SourceFiles.find(Files.write(folder.resolve("a"), bytes).toString(), Storage.AMBIENT);
     try (TextInput input =
-        new TextInput(new TextFile(files.pinned().get(0), new TextOptions(options)), "")) {
+        new TextInput(new TextFile(files.pinned().get(0), new TextOptions(options)))) {
       StringWriter text = new StringWriter();
       input.transferTo(text);
       return text.toString();
