@@ -326,7 +326,8 @@ class OptionEffectsTest {
                 Stream.of(subject.builder.getMethods())
                     .filter(
                         method ->
-                            method.getReturnType() == subject.builder
+                            method.getReturnType().isAssignableFrom(subject.builder)
+                                && method.getDeclaringClass().getName().startsWith("io.lancebeam")
                                 && !Modifier.isStatic(method.getModifiers()))
                     .map(Method::getName)
                     .filter(name -> !name.matches("from|with|when[A-Z].*"))
