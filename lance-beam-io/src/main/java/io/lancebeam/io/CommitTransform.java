@@ -33,8 +33,8 @@ public abstract class CommitTransform<InputT extends PInput, T extends CommitTra
 
   /**
    * Whether indexes are brought up to date after the commit, in a version of their own. By default
-   * all are after a compaction. After other jobs only those are that would answer a search wrongly,
-   * or that Lance drops.
+   * all are after a compaction. After other jobs only those are that would otherwise be of no use
+   * to a search.
    */
   public T withIndexRefresh(boolean refresh) {
     return withOptions(options().withIndexRefresh(refresh));

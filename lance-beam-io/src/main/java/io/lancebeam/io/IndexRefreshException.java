@@ -5,7 +5,7 @@ import org.apache.beam.sdk.annotations.Internal;
 /**
  * The job's data is committed, but the refresh of indexes that was to follow failed. Until {@code
  * lance-beam index --refresh}, or {@code LanceMaintain.refreshIndexes}, has run, a search may be
- * slow or wrong.
+ * slow.
  */
 public final class IndexRefreshException extends RuntimeException {
   private static final long serialVersionUID = 1L;

@@ -5,8 +5,7 @@ import org.apache.beam.sdk.annotations.Internal;
 /**
  * The job did commit, but between its last check and its commit something happened that a
  * compare-and-swap cannot prevent: the table was deleted and made again, or the job's files were
- * removed. On a store without one, such as {@code gs://}, it may also be a conflicting change. The
- * message says which. Inspect the table, and restore the version before {@link
+ * removed. The message says which. Inspect the table, and restore the version before {@link
  * #getCommittedVersion} to undo the job.
  */
 public final class UnsafeCommitException extends RuntimeException {

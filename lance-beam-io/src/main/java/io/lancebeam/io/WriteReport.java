@@ -94,9 +94,9 @@ public final class WriteReport implements Serializable {
   }
 
   /**
-   * How the job found its rows: {@code index}, {@code filter}, {@code broadcast}, {@code ranges},
-   * {@code keys-first}, {@code lookup}, {@code buckets} or {@code addresses}; in a stream, {@code
-   * batch}. Later releases may add names.
+   * How the job found its rows: {@code index}, {@code filter}, {@code broadcast}, {@code
+   * keys-first}, {@code lookup}, {@code buckets} or {@code addresses}. Later releases may add
+   * names.
    */
   public Optional<String> getJoin() {
     return Optional.ofNullable(json.path("join").textValue());

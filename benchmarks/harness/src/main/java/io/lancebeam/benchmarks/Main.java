@@ -62,7 +62,9 @@ public final class Main {
                       "cases",
                       "shrink",
                       "chart",
-                      "work", "baseline", "jvmFlags",
+                      "work",
+                      "baseline",
+                      "jvmFlags",
                       "help")));
     } catch (IllegalArgumentException | IllegalStateException failure) {
       System.err.println("benchmarks: " + failure.getMessage());
@@ -85,7 +87,12 @@ public final class Main {
     Path home = Path.of(System.getProperty("benchmarks.home"));
     Path work = flags.has("work") ? flags.path("work") : home.resolve("target/work");
     Launcher launcher =
-        new Launcher(home, flags.has("baseline") ? flags.path("baseline").resolve("benchmarks") : home, work, flags.words("jvmFlags"), flags.words("peerJvmFlags"));
+        new Launcher(
+            home,
+            flags.has("baseline") ? flags.path("baseline").resolve("benchmarks") : home,
+            work,
+            flags.words("jvmFlags"),
+            flags.words("peerJvmFlags"));
     if (flags.text("scale", "").equals("current")) {
       List<KeepingCurrent.Figure> figures =
           KeepingCurrent.run(
@@ -117,7 +124,9 @@ public final class Main {
         flags.number("runs", 3, 1),
         flags.number("coldRuns", 3, 1),
         flags.choices("workloads", Workload.values()),
-        flags.choices("systems", Contender.values()).stream().filter(system -> system != Contender.BASELINE || flags.has("baseline")).toList(),
+        flags.choices("systems", Contender.values()).stream()
+            .filter(system -> system != Contender.BASELINE || flags.has("baseline"))
+            .toList(),
         flags.text("heap", "4g"),
         Boolean.parseBoolean(flags.text("quick", String.valueOf(rows <= QUICK_ROWS))));
   }

@@ -118,16 +118,11 @@ public record RefreshAfterJob(RefreshMode mode, TableRef table, String committed
 
   /** The indexes that an overwrite has removed. */
   private List<IndexDefinition> lostSince(TableState newest, long version) {
-    try (OpenTable before = version == 0 ? null : OpenTable.at(table, version).orElse(null)) {
-      if (before == null) {
-        return List.of();
-      }
-      TableState then = before.state();
-      return then.indexNames().stream()
-          .filter(name -> newest.segmentsOf(name).isEmpty())
-          .flatMap(name -> Indexes.definition(then, name).stream())
-          .toList();
-    }
+    TableState then = OpenTable.stateOf(table, version).orElseGet(() -> TableState.absent(table));
+    return then.indexNames().stream()
+        .filter(name -> newest.segmentsOf(name).isEmpty())
+        .flatMap(name -> Indexes.definition(then, name).stream())
+        .toList();
   }
 
   @Override

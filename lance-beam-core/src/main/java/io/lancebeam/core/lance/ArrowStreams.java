@@ -28,7 +28,7 @@ public final class ArrowStreams {
   /** A stream of one batch. */
   public static byte[] write(VectorSchemaRoot batch) {
     ByteWriter out = new ByteWriter();
-    try (ArrowStreamWriter writer = new ArrowStreamWriter(batch, null, out.asStream())) {
+    try (ArrowStreamWriter writer = new ArrowStreamWriter(batch, null, out)) {
       writer.writeBatch();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -1,7 +1,8 @@
 package io.lancebeam.core.plan;
 
-import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.stream.Collectors;
+import java.io.Serializable;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -126,19 +127,8 @@ public sealed interface Flow<T> {
         name,
         values.map(name + "Keys", value -> Keyed.serializing(key.apply(value), value)),
         any ->
-            new Reducer.Group<>() {
-              private final List<I> group = new ArrayList<>();
-
-              @Override
-              public void add(byte[] chunk) {
-                group.add(Keyed.deserialize(chunk, type));
-              }
-
-              @Override
-              public void finish(Consumer<T> out) {
-                function.apply(group, out);
-              }
-            });
+            Reducer.collecting(
+                (chunks, out) -> function.apply(chunks.stream().map(chunk -> Keyed.deserialize(chunk, type)).collect(Collectors.toCollection(ArrayList::new)), out)));
   }
 
   default <O> Flow<O> map(String name, Fn<T, O> function) {

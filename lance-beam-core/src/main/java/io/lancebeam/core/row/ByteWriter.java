@@ -8,7 +8,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** A growing byte array to append to. Numbers are little-endian. */
-public final class ByteWriter {
+public final class ByteWriter extends OutputStream {
 
   static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -153,6 +153,7 @@ public final class ByteWriter {
     writeVarint((value << 1) ^ (value >> 63));
   }
 
+  @Override
   public void write(byte[] source, int start, int length) {
     ensure(length);
     if (length >= 8 && length <= 16) {
@@ -175,18 +176,8 @@ public final class ByteWriter {
     writeSized(source.bytes, 0, source.size);
   }
 
-  /** A stream that appends here. */
-  public OutputStream asStream() {
-    return new OutputStream() {
-      @Override
-      public void write(int value) {
-        writeByte(value);
-      }
-
-      @Override
-      public void write(byte[] source, int start, int length) {
-        ByteWriter.this.write(source, start, length);
-      }
-    };
+  @Override
+  public void write(int value) {
+    writeByte(value);
   }
 }

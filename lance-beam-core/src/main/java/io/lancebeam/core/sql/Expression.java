@@ -8,6 +8,7 @@ import io.lancebeam.core.types.Kind.Family;
 import io.lancebeam.core.types.Type;
 import java.io.Serializable;
 import java.time.Instant;
+import java.time.temporal.ChronoField;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -55,7 +56,8 @@ public record Expression(
   public static Expression value(
       String text, List<Column> columns, Instant now, @Nullable Type target) {
     long tick = target != null && Times.hasUnit(target) ? target.unit().nanos() : 1;
-    Binder binder = new Binder(columns, now.minusNanos(now.getNano() % tick), false);
+    Binder binder =
+        new Binder(columns, now.minusNanos(now.getLong(ChronoField.NANO_OF_SECOND) % tick), false);
     return bind(
         text, binder, term -> assigned(Binder.withoutMonths(term), target, binder.usesNow()));
   }

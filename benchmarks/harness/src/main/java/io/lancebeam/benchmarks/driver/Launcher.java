@@ -18,7 +18,8 @@ import java.util.List;
  * @param ourFlags further JVM flags for lance-beam
  * @param peerFlags further JVM flags for lance-spark and Delta
  */
-public record Launcher(Path home, Path baseline, Path work, List<String> ourFlags, List<String> peerFlags) {
+public record Launcher(
+    Path home, Path baseline, Path work, List<String> ourFlags, List<String> peerFlags) {
   private static final List<String> OPENED =
       List.of(
           "java.lang",
@@ -78,7 +79,11 @@ public record Launcher(Path home, Path baseline, Path work, List<String> ourFlag
     String module = isPeer(system) ? system.family().label() : "harness";
     return home.resolve("harness/target/classes")
         + File.pathSeparator
-        + Files.readString((system == Contender.BASELINE ? baseline : home).resolve(module).resolve("target/classpath.txt")).strip();
+        + Files.readString(
+                (system == Contender.BASELINE ? baseline : home)
+                    .resolve(module)
+                    .resolve("target/classpath.txt"))
+            .strip();
   }
 
   private static boolean isPeer(Contender system) {

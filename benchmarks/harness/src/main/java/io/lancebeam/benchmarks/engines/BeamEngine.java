@@ -1,8 +1,8 @@
 package io.lancebeam.benchmarks.engines;
 
-import io.lancebeam.io.LanceOptions;
 import io.lancebeam.benchmarks.worker.Engine;
 import io.lancebeam.benchmarks.worker.Order;
+import io.lancebeam.io.LanceOptions;
 import org.apache.beam.runners.spark.SparkContextOptions;
 import org.apache.beam.runners.spark.SparkRunner;
 import org.apache.beam.sdk.Pipeline;
@@ -25,8 +25,8 @@ public final class BeamEngine implements Engine {
     options.setSparkMaster(SparkSettings.MASTER);
     options.setUsesProvidedSparkContext(true);
     options.setProvidedSparkContext(spark);
- LanceOptions lance = options.as(LanceOptions.class);
- lance.setLanceMemoryMb(Integer.getInteger("benchmarks.memoryMb", lance.getLanceMemoryMb()));
+    LanceOptions lance = options.as(LanceOptions.class);
+    lance.setLanceMemoryMb(Integer.getInteger("benchmarks.memoryMb", lance.getLanceMemoryMb()));
     new BeamJobs(Pipeline.create(options), order).build().runAndWait();
   }
 

@@ -27,7 +27,7 @@ record Target(Workload workload, String figure, Contender peer, double ratio, do
       comparison.add(
           "warm time", Contender.LANCE_SPARK, Result::warmWallSeconds, workload.targetSpeedUp());
       comparison.add("warm time", Contender.BASELINE, Result::warmWallSeconds, 1);
- comparison.add("cold time", Contender.LANCE_SPARK, Result::coldWallSeconds, 1);
+      comparison.add("cold time", Contender.LANCE_SPARK, Result::coldWallSeconds, 1);
       if (workload.isUpkeep()) {
         comparison.add("warm time", Contender.LANCE_NATIVE, Result::warmWallSeconds, 1 / 1.5);
       }

@@ -10,26 +10,10 @@ import java.util.OptionalLong;
 /** How a fragment's rows get to its writer. */
 public enum Grouping {
   /** In one shuffle, as one group. */
-  DIRECT {
-    @Override
-    Flow<WriteGroups.Written> write(Flow<Keyed> chunks, WriteGroups writer) {
-      return Flow.shuffle("WriteFiles", chunks, writer);
-    }
-  },
+  DIRECT,
 
   /** As sorted files, which an earlier shuffle made of ranges of rows that fit the budget. */
-  STAGED {
-    @Override
-    long key(FragmentState fragment, long offset, int length, long budget) {
-      return ShuffleKeys.boundedKey(fragment, offset, length, budget);
-    }
-
-    @Override
-    Flow<WriteGroups.Written> write(Flow<Keyed> chunks, WriteGroups writer) {
-      return DIRECT.write(
-          Flow.shuffle("StageRanges", chunks, new StageRanges(writer.job())), writer);
-    }
-  };
+  STAGED;
 
   /**
    * A runner may hold a whole group on the heap. Where it does not, or the group surely fits, one
@@ -56,9 +40,17 @@ public enum Grouping {
 
   /** The shuffle key of a row whose values have this length. */
   long key(FragmentState fragment, long offset, int length, long budget) {
-    return fragment.id();
+    return this == DIRECT
+        ? fragment.id()
+        : ShuffleKeys.boundedKey(fragment, offset, length, budget);
   }
 
   /** Groups chunks that have such keys, and writes each group. */
-  abstract Flow<WriteGroups.Written> write(Flow<Keyed> chunks, WriteGroups writer);
+  Flow<WriteGroups.Written> write(Flow<Keyed> chunks, WriteGroups writer) {
+    Flow<Keyed> bounded =
+        this == DIRECT
+            ? chunks
+            : Flow.shuffle("StageRanges", chunks, new StageRanges(writer.job()));
+    return Flow.shuffle("WriteFiles", bounded, writer);
+  }
 }

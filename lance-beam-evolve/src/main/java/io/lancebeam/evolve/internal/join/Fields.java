@@ -38,7 +38,7 @@ final class Fields implements Serializable {
         byte[] text = ((String) value).getBytes(UTF_8);
         out.writeSized(text, 0, text.length);
       } else {
-        coder.encode(value, out.asStream());
+        coder.encode(value, out);
       }
     }
 

@@ -52,7 +52,11 @@ final class HashProbe {
       valuesAt = Arrays.copyOf(valuesAt, 2 * pairs);
     }
     valuesAt[pairs] = source.values(entry);
-    source.keys().left().copy(record, lefts);
+    if (source.keys().left() == KeySpec.Left.PAYLOAD) {
+      record.copyPayloadTo(lefts);
+    } else {
+      record.copyKeyAndPayloadTo(lefts);
+    }
     bytes += values.at(source.arena(), valuesAt[pairs++]).readLength();
     if (bytes + lefts.size() >= PAIR_BYTES) {
       flush(out);

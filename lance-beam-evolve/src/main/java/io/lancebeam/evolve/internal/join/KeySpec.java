@@ -50,20 +50,8 @@ public record KeySpec(
     implements Serializable {
   /** What the left part of a match holds of the table's record. */
   enum Left {
-    PAYLOAD {
-      @Override
-      void copy(Records record, ByteWriter out) {
-        record.copyPayloadTo(out);
-      }
-    },
-    KEY_AND_PAYLOAD {
-      @Override
-      void copy(Records record, ByteWriter out) {
-        record.copyKeyAndPayloadTo(out);
-      }
-    };
-
-    abstract void copy(Records record, ByteWriter out);
+    PAYLOAD,
+    KEY_AND_PAYLOAD
   }
 
   /** Starts the text of a key part that the table's type cannot hold, and so matches nothing. */

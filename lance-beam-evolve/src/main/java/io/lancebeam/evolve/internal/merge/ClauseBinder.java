@@ -2,6 +2,7 @@ package io.lancebeam.evolve.internal.merge;
 
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.InvalidInput;
+import io.lancebeam.core.job.JobContext;
 import io.lancebeam.core.sql.Expression;
 import io.lancebeam.core.table.SqlText;
 import io.lancebeam.core.table.TableState;
@@ -27,7 +28,7 @@ final class ClauseBinder {
   private final TableState table;
   private final ColumnTarget.Mode mode;
   private final SourceValues values;
-  private Instant now = Instant.now();
+  private final Instant now;
 
   /** The key's columns, if a row starts with them, and then the source's values if it has any. */
   private final List<Column> inputs;
@@ -43,12 +44,13 @@ final class ClauseBinder {
    * @param key the key's columns if the rows are new, and otherwise none
    */
   ClauseBinder(
-      TableState table,
+      JobContext job,
       ColumnTarget.Mode mode,
       SourceValues values,
       List<Column> key,
       Set<Reference.Side> sides) {
-    this.table = table;
+    this.table = job.state();
+    this.now = job.now();
     this.mode = mode;
     this.values = values;
     this.keyCount = key.size();
@@ -57,12 +59,6 @@ final class ClauseBinder {
     if (sides.contains(Reference.Side.SOURCE)) {
       inputs.addAll(SourceValue.columns(values.all()));
     }
-  }
-
-  /** Gives {@code now()} this value. */
-  ClauseBinder at(Instant time) {
-    now = time;
-    return this;
   }
 
   /** The table's columns that the expressions name. */

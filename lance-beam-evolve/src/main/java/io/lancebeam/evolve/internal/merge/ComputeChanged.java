@@ -66,16 +66,7 @@ record ComputeChanged(
     // The results are kept, since the writer makes several passes.
     Sorter updates = new Sorter(computed.job(), computed.job().memoryBudget() / 4);
     ByteWriter cells = new ByteWriter();
-    ByteWriter chunk = new ByteWriter();
-    Pending pending =
-        new Pending(
-            updated,
-            (offset, row) -> {
-              chunk.clear();
-              chunk.writeVarint(offset);
-              chunk.writeSized(row);
-              updates.add(new ByteReader(chunk.toArray()));
-            });
+    Pending pending = new Pending(updated, updates::add);
     try (Decisions decided = others.matches(fragment, matches);
         LiveRows old = LiveRows.at(table, table.fragment(fragment), read, decided.updates());
         SortedRows rows = decided.updates().get()) {

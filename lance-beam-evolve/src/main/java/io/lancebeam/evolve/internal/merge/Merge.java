@@ -325,21 +325,21 @@ public record Merge(
       Set<String> reads) {
     TableState table = job.state();
     ClauseBinder matches =
-        new ClauseBinder(table, mode, values, List.of(), EnumSet.allOf(Reference.Side.class));
+        new ClauseBinder(job, mode, values, List.of(), EnumSet.allOf(Reference.Side.class));
     ClauseBinder sourceRows =
         new ClauseBinder(
-            table, ColumnTarget.Mode.UPDATE, values, key, EnumSet.of(Reference.Side.SOURCE));
+            job, ColumnTarget.Mode.UPDATE, values, key, EnumSet.of(Reference.Side.SOURCE));
     ClauseBinder tableRows =
-        new ClauseBinder(table, mode, values, List.of(), EnumSet.of(Reference.Side.TARGET));
+        new ClauseBinder(job, mode, values, List.of(), EnumSet.of(Reference.Side.TARGET));
     Decider decider =
         new Conditional(
             job,
             describe(),
             key,
             values.all().size(),
-            matches.at(job.now()).bind(doing(Action.UPDATE, Action.DELETE), updated),
-            sourceRows.at(job.now()).bind(doing(Action.SKIP, Action.INSERT), inserted),
-            tableRows.at(job.now()).bind(doing(Action.DELETE_UNMATCHED), List.of()));
+            matches.bind(doing(Action.UPDATE, Action.DELETE), updated),
+            sourceRows.bind(doing(Action.SKIP, Action.INSERT), inserted),
+            tableRows.bind(doing(Action.DELETE_UNMATCHED), List.of()));
     reads.addAll(matches.reads());
     reads.addAll(tableRows.reads());
     Scanners.check(new Scan(table.snapshot(), table.columns(List.copyOf(reads)), null));

@@ -164,16 +164,14 @@ public record RevertRows(long version, @Nullable String undoneId) implements Sta
       RoaringBitmap deleted = new RoaringBitmap();
       ByteWriter now = new ByteWriter();
       ByteWriter cells = new ByteWriter();
-      ByteWriter chunk = new ByteWriter();
+
       try (LiveRows stored = LiveRows.at(table, table.fragment(fragment), columns, matches);
           SortedRows rows = matches.get()) {
-        for (; rows.next(); now.clear(), cells.clear(), chunk.clear()) {
+        for (; rows.next(); now.clear(), cells.clear()) {
           stored.seek(rows.offset);
           stored.cursor().write(0, columns.size(), now);
           if (revert(new ByteReader().at(rows.bytes, rows.start), now.array(), cells)) {
-            chunk.writeVarint(rows.offset);
-            chunk.writeSized(cells);
-            updates.add(new ByteReader(chunk.toArray()));
+            updates.add(rows.offset, cells);
           } else {
             deleted.add((int) rows.offset);
           }

@@ -1,8 +1,6 @@
 package io.lancebeam.evolve.internal.merge;
 
 import io.lancebeam.core.Errors;
-import io.lancebeam.core.InvalidInput;
-import io.lancebeam.core.table.TableRef;
 import io.lancebeam.core.table.TableState;
 import io.lancebeam.core.types.FieldPath;
 import io.lancebeam.evolve.internal.fragment.AutoRewrite;
@@ -40,21 +38,16 @@ record Rewrites(ColumnTarget target, List<FieldPath> fields) {
     }
     Optional<String> obstacle = RowRewrite.obstacle(table, target.columns());
     if (mode == RewriteMode.ROWS) {
-      obstacle.ifPresent(
-          reason -> {
-            throw refusal(table.table(), reason);
-          });
+      Errors.require(
+          obstacle.isEmpty(),
+          "Cannot rewrite rows of %s: %s. Rewrite columns instead (set `withRewrite` to columns or auto).",
+          table.table(),
+          obstacle.orElse(""));
       return new RowRewrite(target);
     }
 
     obstacle.ifPresent(
         reason -> note.accept("Columns are rewritten, and no row moves: " + reason + "."));
     return obstacle.isPresent() ? columns : new AutoRewrite(columns, new RowRewrite(target));
-  }
-
-  private static InvalidInput refusal(TableRef table, String reason) {
-    return Errors.invalid(
-        "Cannot rewrite rows of %s: %s. Rewrite columns instead (set `withRewrite` to columns or auto).",
-        table, reason);
   }
 }

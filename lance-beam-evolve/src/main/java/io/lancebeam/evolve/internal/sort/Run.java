@@ -41,17 +41,7 @@ public record Run(String uri, long bytes, long firstOffset, long checksum) imple
       long bytes =
           storage.write(
               uri,
-              file -> {
-                DataOutputStream out =
-                    new DataOutputStream(
-                        new BufferedOutputStream(
-                            new CheckedOutputStream(file, checksum), BUFFER_BYTES));
-                do {
-                  write(rows, out);
-                  more.set(rows.next());
-                } while (more.get() && out.size() < MAX_BYTES);
-                out.flush();
-              });
+              file -> more.set(write(rows, new CheckedOutputStream(file, checksum), MAX_BYTES)));
       runs.add(new Run(uri, bytes, first, checksum.getValue()));
     }
     return runs;
@@ -63,16 +53,7 @@ public record Run(String uri, long bytes, long firstOffset, long checksum) imple
     long first = rows.offset;
     long start = file.size();
     CRC32C checksum = new CRC32C();
-    file.append(
-        end -> {
-          DataOutputStream out =
-              new DataOutputStream(
-                  new BufferedOutputStream(new CheckedOutputStream(end, checksum), BUFFER_BYTES));
-          do {
-            write(rows, out);
-          } while (rows.next());
-          out.flush();
-        });
+    file.append(end -> write(rows, new CheckedOutputStream(end, checksum), Long.MAX_VALUE));
     Run run =
         new Run(
             System.getProperty("java.io.tmpdir"), file.size() - start, first, checksum.getValue());
@@ -80,9 +61,17 @@ public record Run(String uri, long bytes, long firstOffset, long checksum) imple
         first, () -> new Reader(run, Storage.AMBIENT, file.read(start, run.bytes)));
   }
 
-  private static void write(SortedRows row, DataOutputStream out) throws IOException {
-    out.writeLong(row.offset << 32 | row.length);
-    out.write(row.bytes, row.start, row.length);
+  /** Writes from the current row on, until the limit is reached. Tells whether rows are left. */
+  private static boolean write(SortedRows rows, OutputStream file, long limit) throws IOException {
+    DataOutputStream out = new DataOutputStream(new BufferedOutputStream(file, BUFFER_BYTES));
+    boolean more;
+    do {
+      out.writeLong(rows.offset << 32 | rows.length);
+      out.write(rows.bytes, rows.start, rows.length);
+      more = rows.next();
+    } while (more && out.size() < limit);
+    out.flush();
+    return more;
   }
 
   /** Whether the file is there, byte for byte as it was written. */

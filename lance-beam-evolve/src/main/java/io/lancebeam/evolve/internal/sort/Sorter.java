@@ -2,6 +2,7 @@ package io.lancebeam.evolve.internal.sort;
 
 import io.lancebeam.core.job.JobContext;
 import io.lancebeam.core.row.ByteReader;
+import io.lancebeam.core.row.ByteWriter;
 import io.lancebeam.core.storage.SpillFile;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -64,6 +65,14 @@ public final class Sorter implements AutoCloseable {
       rows = 0;
       held = 0;
     }
+  }
+
+  /** Adds one row, whose cells it copies. */
+  public void add(long offset, ByteWriter cells) {
+    ByteWriter chunk = new ByteWriter(cells.size() + 16);
+    chunk.writeVarint(offset);
+    chunk.writeSized(cells);
+    add(new ByteReader(chunk.toArray()));
   }
 
   /** Adds rows that are sorted already. */

@@ -76,8 +76,9 @@ public final class Detection {
   }
 
   private static Optional<SourceFormat> byName(FileInfo file) {
-    return NAMES.keySet().stream()
-        .filter(format -> NAMES.get(format).matcher(file.uri()).matches())
+    return NAMES.entrySet().stream()
+        .filter(name -> name.getValue().matcher(file.uri()).matches())
+        .map(Map.Entry::getKey)
         .findFirst();
   }
 

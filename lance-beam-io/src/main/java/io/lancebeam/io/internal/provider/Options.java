@@ -190,7 +190,7 @@ public enum Options {
       "An id under which the job commits at most once. A rerun with it commits nothing."),
   REFRESH_INDEXES(
       "withIndexRefresh refresh_indexes --refreshIndexes",
-      "Whether indexes are brought up to date afterwards. That makes a version of its own, and false declines it. Default: where a search would be wrong or an index lost, and after a compaction."),
+      "Whether indexes are brought up to date afterwards. That makes a version of its own, and false declines it. Default: where a search would lose its index, and after a compaction."),
   DRY_RUN("withDryRun dry_run --dryRun", "Only check and count. Nothing is written."),
 
   // The methods that messages name, but which take more than one plain value.
