@@ -1,12 +1,12 @@
 package io.lancebeam.core.plan;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 /**
@@ -128,7 +128,12 @@ public sealed interface Flow<T> {
         values.map(name + "Keys", value -> Keyed.serializing(key.apply(value), value)),
         any ->
             Reducer.collecting(
-                (chunks, out) -> function.apply(chunks.stream().map(chunk -> Keyed.deserialize(chunk, type)).collect(Collectors.toCollection(ArrayList::new)), out)));
+                (chunks, out) ->
+                    function.apply(
+                        chunks.stream()
+                            .map(chunk -> Keyed.deserialize(chunk, type))
+                            .collect(Collectors.toCollection(ArrayList::new)),
+                        out)));
   }
 
   default <O> Flow<O> map(String name, Fn<T, O> function) {

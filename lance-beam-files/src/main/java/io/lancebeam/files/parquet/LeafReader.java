@@ -208,7 +208,7 @@ final class LeafReader {
     long values = 0;
     while (in.available() > 0) {
       int header = BytesUtils.readUnsignedVarInt(in);
-      long size = header >>> 1;
+      long size = Integer.toUnsignedLong(header) >>> 1;
       boolean packed = (header & 1) == 1;
       long bytes = Math.min(packed ? size * width : (width + 7L) / 8, in.available());
       in.skipFully(bytes);
