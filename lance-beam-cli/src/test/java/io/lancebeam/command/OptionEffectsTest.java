@@ -319,18 +319,34 @@ class OptionEffectsTest {
   }
 
   /** Every method that gives a builder, but for those that name its input or add a clause. */
-  static Stream<Arguments> options() {
+  private static Stream<Method> optionsOf(Subject subject) {
+    return Stream.of(subject.builder.getMethods())
+        .filter(
+            method ->
+                method.getReturnType().isAssignableFrom(subject.builder)
+                    && method.getDeclaringClass().getName().startsWith("io.lancebeam")
+                    && !method.isBridge()
+                    && !Modifier.isStatic(method.getModifiers())
+                    && !method.getName().matches("from|with|when[A-Z].*"));
+  }
+
+  /** Whether the subject inherits this option, and an earlier one that also streams has it too. */
+  private static boolean isRepeated(Subject subject, Method option) {
+    return option.getDeclaringClass() != subject.builder
+        && Stream.of(Subject.values())
+            .takeWhile(other -> other != subject)
+            .anyMatch(
+                other ->
+                    other.streams() && option.getDeclaringClass().isAssignableFrom(other.builder));
+  }
+
+  private static Stream<Arguments> cases(boolean repeated) {
     return Stream.of(Subject.values())
         .flatMap(
             subject ->
-                Stream.of(subject.builder.getMethods())
-                    .filter(
-                        method ->
-                            method.getReturnType().isAssignableFrom(subject.builder)
-                                && method.getDeclaringClass().getName().startsWith("io.lancebeam")
-                                && !Modifier.isStatic(method.getModifiers()))
+                optionsOf(subject)
+                    .filter(option -> isRepeated(subject, option) == repeated)
                     .map(Method::getName)
-                    .filter(name -> !name.matches("from|with|when[A-Z].*"))
                     .distinct()
                     .sorted()
                     .flatMap(
@@ -338,6 +354,14 @@ class OptionEffectsTest {
                             Stream.of(false, true)
                                 .filter(stream -> !stream || subject.streams())
                                 .map(stream -> Arguments.of(subject, name, stream))));
+  }
+
+  static Stream<Arguments> options() {
+    return cases(false);
+  }
+
+  static Stream<Arguments> repeatedOptions() {
+    return cases(true);
   }
 
   /** The jobs that do what an option asks whether it is given or not. */
@@ -404,5 +428,13 @@ class OptionEffectsTest {
     } else {
       assertThat(with).isNotEqualTo(baseline(subject, option, stream));
     }
+  }
+
+  @Tag("long")
+  @ParameterizedTest(name = "{0} {1}, stream: {2}")
+  @MethodSource("repeatedOptions")
+  void anInheritedOptionDoesSoInEveryTransform(Subject subject, String option, boolean stream)
+      throws IOException {
+    anOptionHasAnEffectOrIsRefused(subject, option, stream);
   }
 }

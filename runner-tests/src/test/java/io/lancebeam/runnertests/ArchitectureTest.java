@@ -212,6 +212,7 @@ class ArchitectureTest {
             resideInAnyPackage(
                     "io.lancebeam..internal..", "io.lancebeam.core..", "io.lancebeam.files..")
                 .and(not(equivalentTo(Options.class)))
+                .and(not(equivalentTo(Options[].class)))
                 .and(not(equivalentTo(LocalRun.class))))
         .check(CLASSES);
   }
