@@ -77,13 +77,10 @@ public record Launcher(
 
   private String classpath(Contender system) throws IOException {
     String module = isPeer(system) ? system.family().label() : "harness";
-    return home.resolve("harness/target/classes")
+    Path built = system == Contender.BASELINE ? baseline : home;
+    return built.resolve("harness/target/classes")
         + File.pathSeparator
-        + Files.readString(
-                (system == Contender.BASELINE ? baseline : home)
-                    .resolve(module)
-                    .resolve("target/classpath.txt"))
-            .strip();
+        + Files.readString(built.resolve(module).resolve("target/classpath.txt")).strip();
   }
 
   private static boolean isPeer(Contender system) {

@@ -35,7 +35,9 @@ public record Order(
   }
 
   public String line() {
-    return "%s\t%s\t%s\t%s\t%s\t%s".formatted(action, system, job, size, table, source);
+    // To its own worker, the baseline is lance-beam.
+    Contender named = system == Contender.BASELINE ? Contender.LANCE_BEAM : system;
+    return "%s\t%s\t%s\t%s\t%s\t%s".formatted(action, named, job, size, table, source);
   }
 
   public Order withAction(Action other) {
