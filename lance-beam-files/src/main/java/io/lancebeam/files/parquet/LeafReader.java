@@ -20,25 +20,29 @@ import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.page.PageReader;
 import org.apache.parquet.column.values.ValuesReader;
 import org.apache.parquet.column.values.dictionary.DictionaryValuesReader;
-import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridDecoder;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Steps through a column chunk's entries. Each has a repetition level, a definition level and, at
  * the highest definition level, a value.
  *
- * <p>parquet-java decodes all three. Its {@code ColumnReader} would do the stepping too, but it
+ * <p>parquet-java decodes the values. Its {@code ColumnReader} would do the stepping too, but it
  * gives a vector one float at a time, and the {@code vectors} benchmark then takes 1.7 times as
  * long. So levels are taken a window at a time, and plain floats are copied in runs.
  */
 final class LeafReader {
   private static final int WINDOW = 4096;
-  private static final String CUT_SHORT = "a page ends before its values do";
+  static final String CUT_SHORT = "a page ends before its values do";
 
+  /** A page's repetition or definition levels. */
   @FunctionalInterface
-  private interface Levels {
-    int next() throws IOException;
+  interface Levels {
+    /** Puts the next levels at the start of a window. */
+    void fill(byte[] window, int count) throws IOException;
   }
+
+  /** Levels that can only be 0 are not stored, and their window is never written. */
+  private static final Levels ZEROS = (window, count) -> {};
 
   private final ColumnDescriptor column;
   private final PageReader pages;
@@ -47,8 +51,8 @@ final class LeafReader {
   private final int floatBytes;
   private final byte[] repetitions;
   private final byte[] definitions;
-  private Levels repetitionLevels = () -> 0;
-  private Levels definitionLevels = () -> 0;
+  private Levels repetitionLevels = ZEROS;
+  private Levels definitionLevels = ZEROS;
   private @Nullable ValuesReader values;
 
   /** The page's values, if they are floats that lie as they do in a cell. */
@@ -154,16 +158,10 @@ final class LeafReader {
       count = Math.min(leftInPage, repetitions.length);
       leftInPage -= count;
       leftInChunk -= count;
-      fill(repetitions, column.getMaxRepetitionLevel(), repetitionLevels);
-      fill(definitions, column.getMaxDefinitionLevel(), definitionLevels);
+      repetitionLevels.fill(repetitions, count);
+      definitionLevels.fill(definitions, count);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
-    }
-  }
-
-  private void fill(byte[] window, int highest, Levels levels) throws IOException {
-    for (int i = 0, end = highest == 0 ? 0 : count; i < end; i++) {
-      window[i] = (byte) levels.next();
     }
   }
 
@@ -186,16 +184,21 @@ final class LeafReader {
 
   private Levels levels(Encoding encoding, ValuesType type, int highest, ByteBufferInputStream in)
       throws IOException {
-    return encoding == Encoding.RLE && highest > 0
-        ? runs(highest, in.sliceStream(BytesUtils.readIntLittleEndian(in)))
-        : start(encoding.getValuesReader(column, type), in)::readInteger;
+    if (highest == 0) {
+      return ZEROS;
+    } else if (encoding == Encoding.RLE) {
+      return runs(highest, in.sliceStream(BytesUtils.readIntLittleEndian(in)));
+    }
+    ValuesReader reader = start(encoding.getValuesReader(column, type), in);
+    return (window, length) -> {
+      for (int i = 0; i < length; i++) {
+        window[i] = (byte) reader.readInteger();
+      }
+    };
   }
 
-  private Levels runs(int highest, ByteBufferInputStream in) throws IOException {
-    int width = BytesUtils.getWidthFromMaxInt(highest);
-    ByteBuffer runs = in.slice(in.available());
-    Corruption.check(highest == 0 || countValues(runs, 0, width) >= leftInPage, CUT_SHORT);
-    return new RunLengthBitPackingHybridDecoder(width, ByteBufferInputStream.wrap(runs))::readInt;
+  private static Levels runs(int highest, ByteBufferInputStream in) {
+    return highest == 0 ? ZEROS : new LevelRuns(highest, in);
   }
 
   /**
