@@ -1,5 +1,6 @@
 package io.lancebeam.benchmarks.driver;
 
+import java.util.Collections;
 import io.lancebeam.benchmarks.data.Contender;
 import io.lancebeam.benchmarks.data.Folders;
 import io.lancebeam.benchmarks.data.Workload;
@@ -71,8 +72,9 @@ public final class SideBySide {
     }
     for (int round = 1; round <= plan.runs(); round++) {
       for (Order turn : turns) {
-        warm.computeIfAbsent(turn, any -> new ArrayList<>()).add(execute(turn, false));
-      }
+        warm.computeIfAbsent(turn, any -> new ArrayList<>()).add(execute(turn, false)); }
+ // The first system of a round tends to be slower, so the order alternates.
+ Collections.reverse(turns);
     }
     jvms.cool();
     warm.forEach(

@@ -19,7 +19,9 @@ public final class UpkeepCheck {
   public static void check(Path path, Workload workload, int rows) throws Exception {
     try (Dataset table = LanceFiles.open(path)) {
       if (workload == Workload.COMPACT) {
-        require(table.getFragments().size() <= Workload.FRAGMENTS, "Too many fragments are left.");
+        // Each system aims at 1,048,576 rows a fragment, and must reach half of that on average.
+ long most = Math.max(Workload.FRAGMENTS, rows / (1 << 19));
+ require(table.getFragments().size() <= most, "Too many fragments are left.");
         return;
       }
       require(
