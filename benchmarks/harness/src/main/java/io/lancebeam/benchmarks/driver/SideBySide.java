@@ -1,6 +1,5 @@
 package io.lancebeam.benchmarks.driver;
 
-import java.util.Collections;
 import io.lancebeam.benchmarks.data.Contender;
 import io.lancebeam.benchmarks.data.Folders;
 import io.lancebeam.benchmarks.data.Workload;
@@ -13,6 +12,7 @@ import io.lancebeam.benchmarks.worker.Order;
 import io.lancebeam.benchmarks.worker.Usage;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -72,9 +72,10 @@ public final class SideBySide {
     }
     for (int round = 1; round <= plan.runs(); round++) {
       for (Order turn : turns) {
-        warm.computeIfAbsent(turn, any -> new ArrayList<>()).add(execute(turn, false)); }
- // The first system of a round tends to be slower, so the order alternates.
- Collections.reverse(turns);
+        warm.computeIfAbsent(turn, any -> new ArrayList<>()).add(execute(turn, false));
+      }
+      // The first system of a round tends to be slower, so the order alternates.
+      Collections.reverse(turns);
     }
     jvms.cool();
     warm.forEach(

@@ -20,8 +20,8 @@ public final class UpkeepCheck {
     try (Dataset table = LanceFiles.open(path)) {
       if (workload == Workload.COMPACT) {
         // Each system aims at 1,048,576 rows a fragment, and must reach half of that on average.
- long most = Math.max(Workload.FRAGMENTS, rows / (1 << 19));
- require(table.getFragments().size() <= most, "Too many fragments are left.");
+        long most = Math.max(Workload.FRAGMENTS, rows / (1 << 19));
+        require(table.getFragments().size() <= most, "Too many fragments are left.");
         return;
       }
       require(
