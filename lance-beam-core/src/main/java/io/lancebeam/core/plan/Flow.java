@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
-import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 /**
@@ -127,13 +126,19 @@ public sealed interface Flow<T> {
         name,
         values.map(name + "Keys", value -> Keyed.serializing(key.apply(value), value)),
         any ->
-            Reducer.collecting(
-                (chunks, out) ->
-                    function.apply(
-                        chunks.stream()
-                            .map(chunk -> Keyed.deserialize(chunk, type))
-                            .collect(Collectors.toCollection(ArrayList::new)),
-                        out)));
+            new Reducer.Group<>() {
+              private final List<I> group = new ArrayList<>();
+
+              @Override
+              public void add(byte[] chunk) {
+                group.add(Keyed.deserialize(chunk, type));
+              }
+
+              @Override
+              public void finish(Consumer<T> out) {
+                function.apply(group, out);
+              }
+            });
   }
 
   default <O> Flow<O> map(String name, Fn<T, O> function) {

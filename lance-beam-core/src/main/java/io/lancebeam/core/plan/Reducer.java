@@ -1,9 +1,6 @@
 package io.lancebeam.core.plan;
 
 import java.io.Serializable;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** Turns the chunks of each key of a shuffle into elements, with no need to hold all the chunks. */
@@ -18,21 +15,5 @@ public interface Reducer<T> extends Serializable {
 
     @Override
     default void close() {}
-  }
-
-  /** A group that is known to fit in memory. The function gets all its chunks at once. */
-  static <T> Group<T> collecting(BiConsumer<List<byte[]>, Consumer<T>> function) {
-    List<byte[]> chunks = new ArrayList<>();
-    return new Group<>() {
-      @Override
-      public void add(byte[] chunk) {
-        chunks.add(chunk);
-      }
-
-      @Override
-      public void finish(Consumer<T> out) {
-        function.accept(chunks, out);
-      }
-    };
   }
 }

@@ -2,12 +2,13 @@ package io.lancebeam.files.text;
 
 import io.lancebeam.core.Errors;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Recognizes the rows that exports put among the data: units, totals, further headers, footers. */
@@ -139,13 +140,18 @@ final class NonDataRows {
 
   /** Whether some field is the sum of its column, with either decimal mark, and not zero. */
   private boolean sumsRowsAbove(CsvRow row) {
-    return Stream.of(Numbers.Mark.values()).anyMatch(mark -> sumsRowsAbove(row, mark));
+    Map<Numbers.Mark, double[]> sums = new EnumMap<>(Numbers.Mark.class);
+    for (Numbers.Mark mark : Numbers.Mark.values()) {
+      sums.put(mark, new double[width]);
+    }
+    rows.forEachAbove(
+        above ->
+            sums.forEach((mark, sum) -> Arrays.setAll(sum, i -> sum[i] + number(above, i, mark))));
+    return sums.entrySet().stream().anyMatch(each -> holdsAny(row, each.getKey(), each.getValue()));
   }
 
-  private boolean sumsRowsAbove(CsvRow row, Numbers.Mark mark) {
-    double[] sums = new double[width];
-    rows.forEachAbove(above -> Arrays.setAll(sums, i -> sums[i] + number(above, i, mark)));
-    return IntStream.range(0, width)
+  private static boolean holdsAny(CsvRow row, Numbers.Mark mark, double[] sums) {
+    return IntStream.range(0, sums.length)
         .anyMatch(
             i -> Math.abs(number(row, i, mark) - sums[i]) < SUM_TOLERANCE * Math.abs(sums[i]));
   }

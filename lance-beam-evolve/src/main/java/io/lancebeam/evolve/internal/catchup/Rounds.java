@@ -7,7 +7,6 @@ import io.lancebeam.core.commit.Footprint;
 import io.lancebeam.core.commit.Moves;
 import io.lancebeam.core.job.CatchUp;
 import io.lancebeam.core.job.Commit;
-import io.lancebeam.core.job.Execution;
 import io.lancebeam.core.job.JobContext;
 import io.lancebeam.core.job.Staged;
 import io.lancebeam.core.lance.RowChecks;
@@ -79,7 +78,7 @@ public record Rounds(
         Stream.concat(carry.inputs().stream(), carry.columns().stream())
             .mapToLong(Rounds::estimatedBytes)
             .sum();
-    if (job.execution() != Execution.COMMIT
+    if (job.isDryRun()
         || rowBytes * job.state().rows() <= BUDGETS_FOR_ONE_TASK * job.memoryBudget()) {
       return Optional.empty();
     }

@@ -1,7 +1,6 @@
 package io.lancebeam.evolve.internal.compute;
 
 import io.lancebeam.core.Errors;
-import io.lancebeam.core.job.Execution;
 import io.lancebeam.core.job.JobContext;
 import io.lancebeam.core.lance.RowChecks;
 import io.lancebeam.core.lance.Scanners;
@@ -54,7 +53,7 @@ record ComputeSpec(
 
   /** A dry run does not call a user's function, which may be slow or paid for. */
   boolean onlyCounts() {
-    return callsFunction && job().execution() == Execution.DRY_RUN;
+    return callsFunction && job().isDryRun();
   }
 
   /** The start of an error's message. */

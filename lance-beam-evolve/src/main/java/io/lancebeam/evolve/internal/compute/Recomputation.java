@@ -3,7 +3,6 @@ package io.lancebeam.evolve.internal.compute;
 import com.google.common.collect.Lists;
 import io.lancebeam.core.Errors;
 import io.lancebeam.core.InvalidInput;
-import io.lancebeam.core.job.Execution;
 import io.lancebeam.core.job.JobContext;
 import io.lancebeam.core.report.TaskResult;
 import io.lancebeam.core.row.ByteReader;
@@ -45,7 +44,7 @@ public record Recomputation(ComputeJob definition) implements Serializable {
 
     /** Whether it gives results. A dry run calls no function. */
     public boolean computes() {
-      return !settings.callsFunction() || job.execution() == Execution.COMMIT;
+      return !settings.callsFunction() || !job.isDryRun();
     }
 
     /** The results of rows whose inputs start at these positions. */

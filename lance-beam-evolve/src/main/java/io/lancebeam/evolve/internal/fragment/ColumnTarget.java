@@ -3,7 +3,6 @@ package io.lancebeam.evolve.internal.fragment;
 import static java.util.Objects.requireNonNull;
 
 import io.lancebeam.core.Errors;
-import io.lancebeam.core.job.Execution;
 import io.lancebeam.core.job.JobContext;
 import io.lancebeam.core.lance.Scanners;
 import io.lancebeam.core.lance.Schemas;
@@ -66,7 +65,7 @@ public record ColumnTarget(JobContext job, List<Column> columns, Mode mode)
             .filter(name -> job.state().find(name).isPresent())
             .toList();
     return request
-        .filter(any -> job.execution() == Execution.COMMIT)
+        .filter(any -> !job.isDryRun())
         .map(given -> StoredCheckpoints.of(given, job, mode.name(), columns, inputs, checkpointKey))
         .orElseGet(() -> new Checkpoints.None(job));
   }

@@ -5,6 +5,8 @@ import io.lancebeam.core.plan.Keyed;
 import io.lancebeam.core.plan.Reducer;
 import io.lancebeam.evolve.internal.sort.Run;
 import io.lancebeam.evolve.internal.sort.SortedRows;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** Sorts each range of a large fragment into a staged run. All else passes through. */
@@ -13,8 +15,18 @@ record StageRanges(JobContext job) implements Reducer<Keyed> {
   public Group<Keyed> open(long key) {
     if (!ShuffleKeys.needsStaging(key)) {
       // Such a group fits the budget.
-      return Reducer.collecting(
-          (chunks, out) -> chunks.forEach(chunk -> out.accept(new Keyed(key, chunk))));
+      List<byte[]> chunks = new ArrayList<>();
+      return new Group<>() {
+        @Override
+        public void add(byte[] chunk) {
+          chunks.add(chunk);
+        }
+
+        @Override
+        public void finish(Consumer<Keyed> out) {
+          chunks.forEach(chunk -> out.accept(new Keyed(key, chunk)));
+        }
+      };
     }
 
     return new SortedGroup<>(job) {

@@ -1,7 +1,6 @@
 package io.lancebeam.evolve.internal.join;
 
 import io.lancebeam.core.Errors;
-import io.lancebeam.core.job.Execution;
 import io.lancebeam.core.job.Input;
 import io.lancebeam.core.job.JobContext;
 import io.lancebeam.core.plan.Flow;
@@ -49,7 +48,7 @@ public final class SaveUnmatched {
         "Cannot write the unmatched rows to %s: the job reads its source from there. Name another folder.",
         folder);
     Errors.require(
-        job.execution() == Execution.COMMIT || storage.list(folder).isEmpty(),
+        !job.isDryRun() || storage.list(folder).isEmpty(),
         "Cannot write the unmatched rows to %s: it holds those of an earlier run, and a dry run replaces nothing. Name a new or empty folder.",
         folder);
     ParquetWriter.check(source.columns());

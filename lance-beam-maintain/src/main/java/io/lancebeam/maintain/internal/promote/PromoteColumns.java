@@ -199,12 +199,7 @@ public record PromoteColumns(String branch, List<String> names, List<String> key
     return Refs.BRANCH.list(branch.onBranch("")).stream()
         .filter(named -> named.name().equals(branch.branch()))
         .findFirst()
-        .flatMap(
-            named -> {
-              try (OpenTable first = OpenTable.at(branch, named.version()).orElse(null)) {
-                return Optional.ofNullable(first).map(OpenTable::state);
-              }
-            });
+        .flatMap(named -> OpenTable.stateOf(branch, named.version()));
   }
 
   private TaskResult result(Snapshot pin, Message.Tally tally) {
